@@ -1,0 +1,90 @@
+"""One part of a build. The same object runs in a thread or in a Ray actor."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pdbgen.bfs import layer
+from pdbgen.bfs.space import GROUP_LANES, Table
+from pdbgen.kernels.buffers import aligned_zeros
+from storage.chunks import ChunkWriter
+from storage.tables import UNREACHABLE, ArrayLayout
+from workers.pool import Courier
+
+
+@dataclass(frozen=True)
+class LayerReport:
+    found: int
+    tickets: dict[int, Any]
+    """By the shard that must get it: a ticket for the offers to its blocks."""
+
+
+class Shard:
+    """Holds the blocks of the chunks that it owns, and a buffer for the other blocks that their moves reach."""
+
+    def __init__(self, table: Table, layout: ArrayLayout, owners: Sequence[int], number: int, courier: Courier) -> None:
+        space = table.space()
+        self._layout, self._courier, self._row_starts = layout, courier, space.row_starts
+        chunk_starts = space.row_starts[[*range(0, layout.rows, layout.chunk_rows), layout.rows]]
+        owner_of_block = np.repeat(np.array(owners, np.int32), np.diff(chunk_starts))
+        self._own = np.flatnonzero(owner_of_block == number)
+
+        edges = space.edges(self._own)
+        is_reached = np.zeros(len(owner_of_block), np.bool_)
+        is_reached[edges.targets] = True
+        self._foreign = np.flatnonzero(is_reached & (owner_of_block != number))
+        self._foreign_owners = owner_of_block[self._foreign]
+        rows = len(self._own) + len(self._foreign)
+        row_of_block = np.empty(len(owner_of_block), np.int32)
+        row_of_block[np.concatenate([self._own, self._foreign])] = np.arange(rows)
+        edges = edges._replace(targets=row_of_block[edges.targets])
+        self._moves = layer.Moves(edges, space.slot_maps, layer.lane_images(space.lane_maps))
+
+        words = -(-space.slots // (GROUP_LANES * layer.VECTOR_WORDS)) * layer.VECTOR_WORDS
+        self._groups = np.empty(words, np.int32)
+        self._bitmaps = layer.Bitmaps(
+            offered=aligned_zeros(np.int32, rows, words),
+            offered_at=np.full(rows, layer.NEVER, np.uint8),
+            seen=aligned_zeros(np.int32, len(self._own), words),
+            planes=aligned_zeros(np.int32, layer.PLANES, len(self._own), words),
+        )
+        block, slot = space.goal
+        if owner_of_block[block] == number:
+            self._bitmaps.offered[row_of_block[block], slot // GROUP_LANES] = 1 << slot % GROUP_LANES
+            self._bitmaps.offered_at[row_of_block[block]] = 0
+        self._writer = ChunkWriter(layout)
+
+    def expand(self, depth: int, tickets: Sequence[Any]) -> LayerReport:
+        """Takes in the other shards' offers, and finds the states at this depth."""
+        for ticket in tickets:
+            blocks, offers = self._courier.receive(ticket)
+            layer.accept_offers(self._bitmaps, np.searchsorted(self._own, blocks), offers, depth)
+        found = layer.expand_layer(self._bitmaps, self._moves, depth, 0, len(self._own), self._groups)
+
+        has_offers = self._bitmaps.offered_at[len(self._own) :] == depth + 1
+        sent = {}
+        for owner in np.unique(self._foreign_owners[has_offers]).tolist():
+            chosen = np.flatnonzero(has_offers & (self._foreign_owners == owner))
+            offers = np.empty((len(chosen), len(self._groups)), np.int32)
+            layer.take_offers(self._bitmaps, len(self._own) + chosen, offers)
+            offers.flags.writeable = False  # as Ray delivers it, so that one compiled kernel serves both
+            sent[owner] = self._courier.send((self._foreign[chosen], offers))
+        return LayerReport(found, sent)
+
+    def write(self, chunks: Sequence[int], max_depth: int) -> tuple[list[str], NDArray[np.int64] | None]:
+        """Stores some of its chunks. Returns their digests, and their histogram if rows merge blocks."""
+        slots, planes, digests = self._layout.columns, (max_depth >> 1).bit_length(), []
+        counts = np.zeros(256, np.int64) if self._row_starts[-1] > self._layout.rows else None
+        for chunk in chunks:
+            rows = self._layout.rows_of(chunk)
+            starts = self._row_starts[rows.start : rows.stop + 1]
+            first, blocks = int(np.searchsorted(self._own, starts[0])), int(starts[-1] - starts[0])
+            distances = np.empty(blocks * slots + 32, np.uint8)
+            layer.write_distances(self._bitmaps, first, first + blocks, slots, planes, UNREACHABLE, distances)
+            if counts is not None:
+                layer.keep_least(distances, starts - starts[0], slots, counts)
+            digests.append(self._writer.write(chunk, distances[: (len(starts) - 1) * slots].reshape(-1, slots)))
+        return digests, counts

@@ -1,0 +1,97 @@
+"""`pdbgen.build`: makes sure that a heuristic's tables are in a store."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pdbgen.capacity import Capacity
+from pdbgen.errors import CapacityError
+from pdbgen.events import Listener, Notice, ignore
+from pdbgen.tiles.catalogue import Catalogue, Pattern
+from pdbgen.tiles.puzzle import Goal, TilePuzzle
+from pdbgen.tiles.table import TileTable
+from storage.files import Location
+from storage.tables import TableStore
+from workers.pool import Pool
+from workers.threads import given_or_threads
+
+
+@dataclass(frozen=True)
+class BuiltTable:
+    name: str
+    path: Path
+    """Of its zarr array."""
+    entries: int
+    """This and the histogram count reachable entries only."""
+    histogram: tuple[int, ...]
+    stored_bytes: int
+    seconds: float
+    """Searching and storing; 0 if the table was in the store."""
+    built: bool
+
+
+def build(
+    puzzle: str,
+    heuristic: str | None = None,
+    *,
+    patterns: Sequence[Pattern] | None = None,
+    goal: Goal | None = None,
+    blank: str = "region",
+    store: Location | None = None,
+    pool: Pool | None = None,
+    workers: int | None = None,
+    memory: int | str | None = None,
+    listener: Listener = ignore,
+) -> list[BuiltTable]:
+    """Builds the tables of a heuristic that the store lacks, and describes all of them.
+
+    Args:
+        puzzle: `8-puzzle`, `15-puzzle`, `24-puzzle` or `tiles:WxH`.
+        heuristic: A preset such as `7-8`. By default, the strongest that fits in memory.
+        patterns: In place of a preset, disjoint sets of tiles: `["1-7", range(8, 16)]`.
+        goal: `blank-first` (the default), `blank-last`, `snail` or a board.
+        blank: `region` for zero-aware tables, or `ignore` for the least value over the blank's places.
+        store: A folder. By default `PDBGEN_STORE`, or else one in the user's cache folder.
+        pool: From `cluster.connect`. By default, `workers` threads: one for each usable core.
+        memory: The most that a build may use, in bytes or as `8G`. By default, what is available.
+        listener: Called with notices and progress.
+
+    Raises:
+        InputError: For a bad name or pattern, and as `CapacityError` for a table that does not fit.
+    """
+    tiles = TilePuzzle.parse(puzzle, goal)
+    catalogue = Catalogue.named(tiles, heuristic, patterns, blank)
+    with given_or_threads(pool, workers) as pool:
+        capacity = Capacity.of(TableStore(store), pool, memory)
+        if catalogue is None:
+            catalogue = fitting(Catalogue.ladder(tiles, blank), capacity.require_to_build)[-1]
+            listener(Notice(f"chose {catalogue.name}, the strongest preset that fits"))
+        capacity.require_to_build(catalogue.tables)
+        return [ensure_table(table, capacity.store, pool, listener) for table in catalogue.tables]
+
+
+def fitting(catalogues: Sequence[Catalogue], require: Callable[[Sequence[TileTable]], None]) -> list[Catalogue]:
+    found = []
+    for catalogue in catalogues:
+        try:
+            require(catalogue.tables)
+        except CapacityError:
+            continue
+        found.append(catalogue)
+    return found
+
+
+def ensure_table(table: TileTable, store: TableStore, pool: Pool, listener: Listener) -> BuiltTable:
+    seconds = 0.0
+    if table.name not in store:  # tested first without the lock, so that a read-only store serves
+        from pdbgen.bfs.search import search_and_store
+
+        with store.writing(table.name):
+            if table.name not in store:
+                began = time.perf_counter()
+                search_and_store(table, store, pool, listener)
+                seconds = time.perf_counter() - began
+    stored = store.open(table.name)
+    path, size = stored.layout.path, stored.stored_bytes()
+    return BuiltTable(stored.name, path, stored.entries, stored.histogram, size, seconds, built=seconds > 0)

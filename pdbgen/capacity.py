@@ -1,0 +1,57 @@
+"""Works out what tables need, without building anything, and refuses what does not fit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pdbgen.errors import CapacityError
+from pdbgen.sizes import format_size, parse_size
+from pdbgen.tiles.table import MAX_PATTERN_TILES, TileTable
+from storage.files import free_bytes
+from storage.tables import TableStore
+from workers.pool import Pool
+
+_BITMAP_BYTES_PER_ENTRY = 4 / 24
+_OWN_BITMAPS = 7  # offered, seen, and five planes for distances under 64
+_MAX_FOREIGN_BITMAPS = 4
+_STORED_BYTES_PER_ENTRY = 2.5 / 8
+
+
+@dataclass(frozen=True)
+class Capacity:
+    store: TableStore
+    memory: int
+    workers: int
+
+    @classmethod
+    def of(cls, store: TableStore, pool: Pool, memory: int | str | None) -> "Capacity":
+        return cls(store, pool.memory() if memory is None else parse_size(memory), pool.size)
+
+    def missing(self, tables: Sequence[TileTable]) -> list[TileTable]:
+        return [table for table in tables if table.name not in self.store]
+
+    def require_to_build(self, tables: Sequence[TileTable]) -> None:
+        """Tables are built one after another, so each must fit in memory and all must fit on disk."""
+        missing = self.missing(tables)
+        disk = sum(table.stored_entries for table in missing) * _STORED_BYTES_PER_ENTRY
+        for table in missing:
+            bitmaps = _OWN_BITMAPS + min(self.workers - 1, _MAX_FOREIGN_BITMAPS)
+            needed = table.searched_entries * bitmaps * _BITMAP_BYTES_PER_ENTRY + table.graph_bytes + table.index_bytes
+            need = f"{format_size(needed)} of memory and {format_size(disk)} of disk"
+            what = f"a table of {table.tiles} tiles on {table.grid} has about {table.searched_entries:.3g} entries"
+            if needed > self.memory:
+                raise CapacityError(f"{what}; building needs {need}, but the memory limit is {format_size(self.memory)}")
+            if table.tiles > MAX_PATTERN_TILES:
+                raise CapacityError(f"{what}, and would need {need}; the limit is {MAX_PATTERN_TILES} tiles")
+        if missing and disk > (free := free_bytes(self.store.root)):
+            raise CapacityError(
+                f"the tables need about {format_size(disk)} of disk, but {self.store.root} has {format_size(free)} free"
+            )
+
+    def require_to_search(self, tables: Sequence[TileTable]) -> None:
+        self.require_to_build(tables)
+        needed = sum(table.search_form.size(table.stored_entries) for table in tables)
+        if needed > self.memory:
+            raise CapacityError(
+                f"searching with these tables needs {format_size(needed)} of memory, "
+                f"but the limit is {format_size(self.memory)}"
+            )

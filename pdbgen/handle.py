@@ -1,0 +1,102 @@
+"""`pdbgen.load`: stored tables as a function of a board."""
+
+import shlex
+from collections.abc import Sequence
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pdbgen.errors import InputError
+from pdbgen.tiles.catalogue import Catalogue, Pattern
+from pdbgen.tiles.lookup import NOT_A_BOARD, OpenCatalogue, estimate_boards, estimate_scratch
+from pdbgen.tiles.notation import board_from
+from pdbgen.tiles.puzzle import Goal, TilePuzzle
+from storage.cache import Form, NodeCache
+from storage.errors import MissingTableError
+from storage.files import Location
+from storage.tables import TableStore
+from workers.resources import usable_cores
+
+
+class Heuristic:
+    """A lower bound on the moves that a board needs. It is read-only, and threads may share it."""
+
+    def __init__(self, catalogue: Catalogue, store: TableStore, cache: NodeCache) -> None:
+        self.name = catalogue.name
+        self.goal = catalogue.puzzle.goal_name
+        self._grid = catalogue.puzzle.grid
+        stored = {table: store.open(table.name) for table in catalogue.tables}
+        entries = {table: (Form.BYTES, cache.open(stored[table], Form.BYTES, usable_cores())) for table in stored}
+        self._tables = OpenCatalogue(catalogue, entries)
+
+    def __repr__(self) -> str:
+        return f"<Heuristic {self.name} for {self._grid} tiles, goal {self.goal}>"
+
+    @overload
+    def __call__(self, boards: str | Sequence[int]) -> int: ...
+    @overload
+    def __call__(self, boards: NDArray[np.integer[Any]] | Sequence[Sequence[int]]) -> Any: ...
+    def __call__(self, boards: Any) -> Any:
+        """An int for one board, flat or as rows; an int64 array for an `(n, cells)` array of boards.
+
+        Raises:
+            InputError: If a board does not hold each tile once.
+        """
+        grid = self._grid
+        try:
+            array = np.asarray(list(boards) if isinstance(boards, bytes) else boards)
+        except ValueError:
+            raise InputError(f"boards differ in length; each needs {grid.cells} tiles") from None
+        if array.ndim <= 1 or array.shape == (grid.height, grid.width):
+            return int(self._estimates(np.frombuffer(board_from(boards, grid), np.uint8)[None])[0])
+        if array.shape[1:] not in ((grid.cells,), (grid.height, grid.width)) or array.dtype.kind not in "iu":
+            raise InputError(f"boards must be integers of shape (n, {grid.cells}), not {array.dtype} {array.shape}")
+        return self._estimates(array.reshape(-1, grid.cells))
+
+    def _estimates(self, boards: NDArray[Any]) -> NDArray[np.int64]:
+        lookup, estimates = self._tables.lookup, np.empty(len(boards), np.int64)
+        piece = 1 << 16  # bounds the copy, and lets Ctrl-C through
+        for first in range(0, len(boards), piece):
+            rows = np.array(boards[first : first + piece], np.int64, order="C")
+            rows[rows == self._grid.cells] = 0
+            estimate_boards(lookup, rows, estimates[first : first + piece], estimate_scratch(lookup))
+        for row in np.flatnonzero(estimates == NOT_A_BOARD)[:1]:
+            try:
+                board_from(boards[row], self._grid)
+            except InputError as error:
+                raise InputError(f"board {row}: {error}") from None
+        return estimates
+
+
+def load(
+    puzzle: str,
+    heuristic: str | None = None,
+    *,
+    patterns: Sequence[Pattern] | None = None,
+    goal: Goal | None = None,
+    blank: str = "region",
+    store: Location | None = None,
+    cache: Location | None = None,
+) -> Heuristic:
+    """Opens stored tables as a heuristic. It never builds, and never writes to the store.
+
+    The arguments are those of `pdbgen.build`; without a name or patterns it takes the strongest stored preset.
+    `cache` is the folder for this machine's unpacked copies: by default `PDBGEN_CACHE`, or else one in the
+    user's cache folder.
+
+    Raises:
+        MissingTableError: If a table is not in the store. The message has the command that builds it.
+        DamagedError: If a table fails its checksum. The message has the command that mends it.
+    """
+    tiles, tables = TilePuzzle.parse(puzzle, goal), TableStore(store)
+    catalogue = Catalogue.named(tiles, heuristic, patterns, blank)
+    candidates = [catalogue] if catalogue else Catalogue.ladder(tiles, blank)[1:]
+    for candidate in reversed(candidates):
+        if all(table.name in tables for table in candidate.tables):
+            return Heuristic(candidate, tables, NodeCache(cache))
+    command = ["pdbgen", "build", tiles.name, "--goal", tiles.goal_name, "--blank", blank, "--store", str(tables.root)]
+    if catalogue:
+        command += ["--pattern", *catalogue.name.split(" + ")] if patterns else ["--heuristic", catalogue.name]
+    wanted = catalogue.name if catalogue else "any preset"
+    raise MissingTableError(f"the store lacks tables for {wanted}. To build them, run: {shlex.join(command)}")

@@ -1,0 +1,17 @@
+"""Memory for kernels to work in."""
+
+import math
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+CACHE_LINE = 64
+Element = TypeVar("Element", bound=np.generic)
+
+
+def aligned_zeros(dtype: type[Element], *shape: int) -> NDArray[Element]:
+    """Starts on a cache line, so that no vector lies across two. Pages that are never touched take no memory."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = np.zeros(size + CACHE_LINE, np.uint8)
+    return memory[-memory.ctypes.data % CACHE_LINE :][:size].view(dtype).reshape(shape)

@@ -1,0 +1,111 @@
+"""Bit counts, raw pointers, prefetching and a clock, for kernels. LLVM provides them on every processor.
+
+Kernels compute in int64 throughout, because Numba makes a float of a uint64 mixed with a signed integer.
+"""
+
+import time
+from collections.abc import Callable
+from typing import Any, cast
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+Pointer = Any
+"""Indexed like a flat array, but without the test for a negative index that an array pays on every access."""
+
+_I32, _I64 = ir.IntType(32), ir.IntType(64)
+
+
+def instruction(definition: Callable[..., Any]) -> Callable[..., Any]:
+    """Numba's `intrinsic`: the definition returns a signature, and a function that emits the code."""
+    return cast(Callable[..., Any], intrinsic(definition))
+
+
+@instruction
+def count_bits(typing: Any, word: Any) -> Any:
+    return types.int64(types.int64), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
+@instruction
+def lowest_bit(typing: Any, word: Any) -> Any:
+    """The position of the lowest set bit of a word that is not zero."""
+    return types.int64(types.int64), lambda context, builder, signature, args: builder.cttz(args[0], cgutils.true_bit)
+
+
+@instruction
+def select(typing: Any, condition: Any, when_true: Any, when_false: Any) -> Any:
+    """A choice that is not compiled to a branch, for conditions that cannot be predicted."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        choice = builder.select(*args)
+        choice.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return choice
+
+    return types.int64(types.boolean, types.int64, types.int64), emit
+
+
+@instruction
+def pointer(typing: Any, array: Any) -> Any:
+    """A pointer to the first element of a contiguous array."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return context.make_array(array)(context, builder, args[0]).data
+
+    return types.CPointer(array.dtype)(array), emit
+
+
+@instruction
+def pointer_at(typing: Any, address: Any, dtype: Any) -> Any:
+    """A pointer to elements of a NumPy type at an address. Python must keep that memory alive."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.inttoptr(args[0], context.get_value_type(signature.return_type))
+
+    return types.CPointer(dtype.instance_type)(types.int64, dtype), emit
+
+
+@instruction
+def shifted(typing: Any, start: Any, elements: Any) -> Any:
+    """The pointer that many elements further on."""
+    return start(start, types.int64), lambda context, builder, signature, args: builder.gep(args[0], [args[1]])
+
+
+@instruction
+def viewed_as(typing: Any, start: Any, dtype: Any) -> Any:
+    """The same memory as elements of another NumPy type."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.bitcast(args[0], context.get_value_type(signature.return_type))
+
+    return types.CPointer(dtype.instance_type)(start, dtype), emit
+
+
+@instruction
+def prefetch(typing: Any, start: Any) -> Any:
+    """Asks for the cache line at a pointer, without waiting for it."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _I32, _I32, _I32])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        for_reading, keep_in_all_caches, as_data = _I32(0), _I32(3), _I32(1)
+        builder.call(function, [builder.bitcast(args[0], cgutils.voidptr_t), for_reading, keep_in_all_caches, as_data])
+        return context.get_dummy_value()
+
+    return types.void(start), emit
+
+
+@instruction
+def nanoseconds(typing: Any) -> Any:
+    """The monotonic clock."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        timespec = cgutils.alloca_once(builder, ir.LiteralStructType([_I64, _I64]))
+        kind = ir.FunctionType(_I32, [_I32, timespec.type])
+        function = cgutils.get_or_insert_function(builder.module, kind, "clock_gettime")
+        builder.call(function, [_I32(time.CLOCK_MONOTONIC), timespec])
+        seconds, rest = cgutils.unpack_tuple(builder, builder.load(timespec), 2)
+        return builder.add(builder.mul(seconds, _I64(10**9)), rest)
+
+    return types.int64(), emit

@@ -1,0 +1,1 @@
+"""Sliding-tile puzzles: boards, patterns, and the index of their tables."""

@@ -1,0 +1,67 @@
+"""One board, as text or as a Python value."""
+
+import functools
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from pdbgen.errors import InputError
+from pdbgen.tiles.grid import Grid
+
+BLANK_MARKS = ("_", "x", "X", "-", "*")
+_SEPARATORS = str.maketrans(dict.fromkeys(",;:|/()[]{}\"'\u201c\u201d\u2018\u2019", " "))
+
+
+def split_words(text: str) -> list[str]:
+    return text.translate(_SEPARATORS).split()
+
+
+def format_board(board: Iterable[int]) -> str:
+    return " ".join(map(str, board))
+
+
+@functools.cache
+def tile_spellings(cells: int) -> dict[str, int]:
+    """The tile that each word means. The number of cells is one more way to write the blank."""
+    forms = ("{}", "{:02}", "{}.0", "{}.", "{:.18e}")  # the last three as spreadsheets and NumPy write them
+    numbers = {form.format(number): number % cells for number in range(cells + 1) for form in forms}
+    return numbers | dict.fromkeys(BLANK_MARKS, 0)
+
+
+def words_of(value: Any, grid: Grid) -> list[str]:
+    """The words of text, or the items of a flat or nested sequence."""
+    if isinstance(value, str):
+        words = split_words(value)
+        is_run_of_digits = len(words) in (1, grid.height) and len("".join(words)) == grid.cells <= 10
+        return list("".join(words)) if is_run_of_digits else words
+    items = value.tolist() if hasattr(value, "tolist") else value
+    if not isinstance(items, Sequence):
+        raise InputError(f"a board is a list of tiles or text, not {type(value).__name__}")
+    if items and isinstance(items[0], Sequence) and not isinstance(items[0], str):
+        if not all(isinstance(row, Sequence) and len(row) == grid.width for row in items):
+            raise InputError(f"each row of a {grid} board needs {grid.width} tiles")
+        items = [tile for row in items for tile in row]
+    return list(map(str, items))
+
+
+def board_of_words(words: Sequence[str], grid: Grid) -> bytes:
+    cells = grid.cells
+    spellings = tile_spellings(cells)
+    if len(words) != cells:
+        raise InputError(f"a {grid} board has {cells} cells, but this one has {len(words)}")
+    try:
+        board = bytes(map(spellings.__getitem__, words))
+    except KeyError as error:
+        raise InputError(f"{error.args[0][:40]!r} is not a tile; use 1 to {cells - 1}, and 0 for the blank") from None
+    if len(set(board)) != cells:
+        repeated = next(tile for tile in board if board.count(tile) > 1)
+        missing = next(tile for tile in range(cells) if tile not in board)
+        raise InputError(f"{_describe(repeated)} is repeated and {_describe(missing)} is missing")
+    return board
+
+
+def board_from(value: Any, grid: Grid) -> bytes:
+    return board_of_words(words_of(value, grid), grid)
+
+
+def _describe(tile: int) -> str:
+    return f"tile {tile}" if tile else "the blank"

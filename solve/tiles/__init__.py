@@ -1,0 +1,1 @@
+"""Sliding-tile instances: reading, solving, checking and generating them."""

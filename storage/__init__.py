@@ -1,0 +1,1 @@
+"""Tables in zarr stores, each node's cache of unpacked tables, and result journals."""

@@ -1,0 +1,116 @@
+"""A node's unpacked tables: one file for each table and form, which all its workers map read-only.
+
+A file is the entries in index order, then an 8-byte digest of the file's name and the entries. The name holds
+the table's own digest, so a file is never taken for another table's.
+"""
+
+import enum
+import mmap
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import xxhash
+from numpy.typing import NDArray
+
+from storage.errors import DamagedError, StorageError
+from storage.files import PARTIAL_SUFFIX, Location, free_bytes, replacing, resolve_folder
+from storage.tables import StoredTable, damage
+
+DIGEST_BYTES = 8
+
+
+class Form(enum.Enum):
+    BYTES = "bytes"
+    """Each distance as it is stored."""
+    BITS = "bits"
+    """Bit 1 of each distance. Where every move changes the distance by one, that tells which way."""
+
+    def size(self, entries: int) -> int:
+        return entries if self is Form.BYTES else -(-entries // 8)
+
+    def pack(self, distances: NDArray[np.uint8]) -> NDArray[np.uint8]:
+        """May overwrite `distances`."""
+        if self is Form.BYTES:
+            return distances
+        distances &= 2
+        return np.packbits(distances, bitorder="little")
+
+
+def _new_digest(file: Path) -> xxhash.xxh3_64:
+    return xxhash.xxh3_64(file.name.encode())
+
+
+def _map(file: Path) -> NDArray[np.uint8]:
+    with file.open("rb") as stream:
+        flags = mmap.MAP_SHARED | getattr(mmap, "MAP_POPULATE", 0)
+        return np.frombuffer(mmap.mmap(stream.fileno(), 0, flags, mmap.PROT_READ), np.uint8)
+
+
+class NodeCache:
+    def __init__(self, location: Location | None = None) -> None:
+        self.root = resolve_folder(location, "PDBGEN_CACHE", "unpacked")
+
+    def file_of(self, table: StoredTable, form: Form) -> Path:
+        return self.root / f"{table.name}@{table.digest}.{form.value}"
+
+    def open(self, table: StoredTable, form: Form, threads: int = 1) -> NDArray[np.uint8]:
+        """The table's entries, checked. The first caller on a node unpacks them while the others wait."""
+        file = self.file_of(table, form)
+        if not file.exists():
+            from filelock import FileLock
+
+            self.root.mkdir(parents=True, exist_ok=True)
+            with FileLock(file.with_name(f"{file.name}.lock")):
+                if not file.exists():
+                    self._unpack(table, form, threads)
+        return self._checked(table, form)
+
+    def faults(self, table: StoredTable) -> list[DamagedError]:
+        found = []
+        for form in Form:
+            try:
+                if self.file_of(table, form).exists():
+                    self._checked(table, form)
+            except DamagedError as error:
+                found.append(error)
+        return found
+
+    def remove(self, name: str) -> None:
+        """Drops a table's files. A process that has one mapped keeps its copy."""
+        for form in Form:
+            for file in self.root.glob(f"*@*.{form.value}"):
+                if file.name.rpartition("@")[0] == name:
+                    file.unlink(missing_ok=True)
+
+    def _checked(self, table: StoredTable, form: Form) -> NDArray[np.uint8]:
+        file, size = self.file_of(table, form), form.size(table.layout.rows * table.layout.columns)
+        if file.stat().st_size == size + DIGEST_BYTES:
+            content, digest = _map(file), _new_digest(file)
+            digest.update(content[:size].data)
+            if digest.digest() == content[size:].tobytes():
+                return content[:size]
+        raise damage(table.layout.path, f"its unpacked copy {file} fails its checksum", self.root)
+
+    def _unpack(self, table: StoredTable, form: Form, threads: int) -> None:
+        from storage.chunks import ChunkReader
+
+        file, layout, reader = self.file_of(table, form), table.layout, ChunkReader(table)
+        for leftover in self.root.glob(f"{file.name}.*{PARTIAL_SUFFIX}"):
+            leftover.unlink()
+        needed, free = form.size(layout.rows * layout.columns), free_bytes(self.root)
+        if needed > free:
+            raise StorageError(f"unpacking {table.name} needs {needed:,} bytes in {self.root}, which has {free:,}")
+
+        def packed(chunk: int) -> NDArray[np.uint8]:
+            # Builders make every chunk but the last a multiple of 8 entries, so packed chunks join up.
+            return form.pack(reader.read(chunk).reshape(-1))
+
+        with replacing(file) as scratch, scratch.open("wb") as stream, ThreadPoolExecutor(threads) as executor:
+            digest = _new_digest(file)
+            stride = 8 * threads  # bounds the chunks held in memory
+            for first in range(0, layout.chunks, stride):
+                for piece in executor.map(packed, range(first, min(first + stride, layout.chunks))):
+                    stream.write(piece.data)
+                    digest.update(piece.data)
+            stream.write(digest.digest())

@@ -1,0 +1,1 @@
+"""One pool interface with two back ends: threads, and Ray actors."""
