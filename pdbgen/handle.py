@@ -12,11 +12,10 @@ from pdbgen.tiles.catalogue import Catalogue, Pattern
 from pdbgen.tiles.lookup import NOT_A_BOARD, OpenCatalogue, estimate_boards, estimate_scratch
 from pdbgen.tiles.notation import board_from
 from pdbgen.tiles.puzzle import Goal, TilePuzzle
-from storage.cache import Form, NodeCache
+from storage.cache import NodeCache
 from storage.errors import MissingTableError
 from storage.files import Location
 from storage.tables import TableStore
-from workers.resources import usable_cores
 
 
 class Heuristic:
@@ -26,9 +25,7 @@ class Heuristic:
         self.name = catalogue.name
         self.goal = catalogue.puzzle.goal_name
         self._grid = catalogue.puzzle.grid
-        stored = {table: store.open(table.name) for table in catalogue.tables}
-        entries = {table: (Form.BYTES, cache.open(stored[table], Form.BYTES, usable_cores())) for table in stored}
-        self._tables = OpenCatalogue(catalogue, entries)
+        self._tables = OpenCatalogue(catalogue, store, cache, for_search=False)
 
     def __repr__(self) -> str:
         return f"<Heuristic {self.name} for {self._grid} tiles, goal {self.goal}>"

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pdbgen.bfs.space import GROUP_LANES, LANE_BITS, LANE_MASK, SAME_SLOTS, Edges
 from pdbgen.kernels.compiling import helper, kernel
 from pdbgen.kernels.intrinsics import Pointer, count_bits, lowest_bit, pointer, prefetch, shifted
-from pdbgen.kernels.lanes import add_where, filled_lanes, load_lanes, store_lanes, union, without
+from pdbgen.kernels.vectors import filled, load, store, where
 
 VECTOR_WORDS = 8
 NEVER = 255
@@ -83,9 +83,9 @@ def expand_layer(bitmaps: Bitmaps, moves: Moves, depth: int, first: int, stop: i
 @helper
 def _keep_unseen(fresh: Pointer, seen: Pointer, words: int) -> int:
     for word in range(0, words, VECTOR_WORDS):
-        offers, known = load_lanes(shifted(fresh, word)), load_lanes(shifted(seen, word))
-        store_lanes(shifted(fresh, word), without(offers, known))
-        store_lanes(shifted(seen, word), union(offers, known))
+        offers, known = load(shifted(fresh, word), VECTOR_WORDS), load(shifted(seen, word), VECTOR_WORDS)
+        store(shifted(fresh, word), offers & (known ^ -1))
+        store(shifted(seen, word), offers | known)
     found = 0
     for word in range(words):
         found += count_bits(fresh[word])
@@ -114,7 +114,7 @@ def _list_groups(fresh: Pointer, words: int, groups: Pointer) -> int:
 def _add_row(target: Pointer, source: Pointer, words: int) -> None:
     for word in range(0, words, VECTOR_WORDS):
         place = shifted(target, word)
-        store_lanes(place, union(load_lanes(place), load_lanes(shifted(source, word))))
+        store(place, load(place, VECTOR_WORDS) | load(shifted(source, word), VECTOR_WORDS))
 
 
 @helper
@@ -134,8 +134,8 @@ def take_offers(bitmaps: Bitmaps, rows: NDArray[np.int64], offers: NDArray[np.in
     for position in range(len(rows)):
         source = shifted(pointer(bitmaps.offered), rows[position] * words)
         for word in range(0, words, VECTOR_WORDS):
-            store_lanes(shifted(pointer(offers), position * words + word), load_lanes(shifted(source, word)))
-            store_lanes(shifted(source, word), filled_lanes(0))
+            store(shifted(pointer(offers), position * words + word), load(shifted(source, word), VECTOR_WORDS))
+            store(shifted(source, word), filled(np.int32, VECTOR_WORDS, 0))
 
 
 @kernel
@@ -154,13 +154,13 @@ def write_distances(
     """Writes these rows one after another. `distances` needs 32 bytes to spare, as groups are written that wide."""
     rows, words = bitmaps.seen.shape
     for row in range(first, stop):
-        parity = filled_lanes(bitmaps.offered_at[row] & 1)
+        parity = filled(np.uint8, 32, bitmaps.offered_at[row] & 1)
         for group in range((slots + GROUP_LANES - 1) // GROUP_LANES):
             word = row * words + group
-            lanes = add_where(parity, ~pointer(bitmaps.seen)[word], unreachable - (bitmaps.offered_at[row] & 1))
+            lanes = where(pointer(bitmaps.seen)[word], parity, unreachable)
             for plane in range(planes):
-                lanes = add_where(lanes, pointer(bitmaps.planes)[plane * rows * words + word], 2 << plane)
-            store_lanes(shifted(pointer(distances), (row - first) * slots + group * GROUP_LANES), lanes)
+                lanes = where(pointer(bitmaps.planes)[plane * rows * words + word], lanes + (2 << plane), lanes)
+            store(shifted(pointer(distances), (row - first) * slots + group * GROUP_LANES), lanes)
 
 
 @kernel

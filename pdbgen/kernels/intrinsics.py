@@ -20,7 +20,7 @@ _I32, _I64 = ir.IntType(32), ir.IntType(64)
 
 def instruction(definition: Callable[..., Any]) -> Callable[..., Any]:
     """Numba's `intrinsic`: the definition returns a signature, and a function that emits the code."""
-    return cast(Callable[..., Any], intrinsic(definition))
+    return cast(Callable[..., Any], intrinsic(prefer_literal=True)(definition))
 
 
 @instruction
@@ -35,20 +35,8 @@ def lowest_bit(typing: Any, word: Any) -> Any:
 
 
 @instruction
-def select(typing: Any, condition: Any, when_true: Any, when_false: Any) -> Any:
-    """A choice that is not compiled to a branch, for conditions that cannot be predicted."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        choice = builder.select(*args)
-        choice.set_metadata("unpredictable", builder.module.add_metadata([]))
-        return choice
-
-    return types.int64(types.boolean, types.int64, types.int64), emit
-
-
-@instruction
 def pointer(typing: Any, array: Any) -> Any:
-    """A pointer to the first element of a contiguous array."""
+    """A pointer to the first element of a contiguous array, or of an array in a record."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return context.make_array(array)(context, builder, args[0]).data
@@ -67,19 +55,14 @@ def pointer_at(typing: Any, address: Any, dtype: Any) -> Any:
 
 
 @instruction
-def shifted(typing: Any, start: Any, elements: Any) -> Any:
-    """The pointer that many elements further on."""
-    return start(start, types.int64), lambda context, builder, signature, args: builder.gep(args[0], [args[1]])
+def address_of(typing: Any, start: Any) -> Any:
+    return types.int64(start), lambda context, builder, signature, args: builder.ptrtoint(args[0], _I64)
 
 
 @instruction
-def viewed_as(typing: Any, start: Any, dtype: Any) -> Any:
-    """The same memory as elements of another NumPy type."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.bitcast(args[0], context.get_value_type(signature.return_type))
-
-    return types.CPointer(dtype.instance_type)(start, dtype), emit
+def shifted(typing: Any, start: Any, elements: Any) -> Any:
+    """The pointer that many elements further on."""
+    return start(start, types.int64), lambda context, builder, signature, args: builder.gep(args[0], [args[1]])
 
 
 @instruction

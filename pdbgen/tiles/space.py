@@ -5,21 +5,11 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from pdbgen.bfs.space import GROUP_LANES, LANE_BITS, SAME_SLOTS, Edges
+from pdbgen.bfs.space import Edges
 from pdbgen.kernels.compiling import kernel
-from pdbgen.kernels.intrinsics import lowest_bit, pointer
-from pdbgen.tiles.index import (
-    FIRST_BLOCK_SHIFT,
-    KEEPS_ORDER,
-    TileIndex,
-    adjacent,
-    block_of,
-    combination_rank,
-    flood,
-    next_combination,
-    slot_map_offset,
-    tile_index,
-)
+from pdbgen.kernels.intrinsics import count_bits, lowest_bit, pointer
+from pdbgen.tiles.index import FIRST_BLOCK_SHIFT, TileIndex, adjacent, block_of, flood, next_combination, tile_index
+from pdbgen.tiles.slot_maps import lane_maps, slot_maps
 from pdbgen.tiles.table import TileTable
 
 
@@ -30,8 +20,8 @@ class TileSpace:
         self._index = index = tile_index(table.grid, table.tiles)
         self._max_edges = 4 * table.tiles
         self.slots = math.factorial(table.tiles)
-        self.slot_maps = index.slot_maps
-        self.lane_maps = index.lane_products.reshape(-1, 1 << LANE_BITS)[:, :GROUP_LANES]
+        self._map_offsets, self.slot_maps = slot_maps(table.width, table.tiles)
+        self.lane_maps = lane_maps()
 
         first_blocks = index.regions[1::2] >> FIRST_BLOCK_SHIFT
         blocks = int(first_blocks[-1]) + 1  # the last combination fills the last cells, and leaves one region
@@ -46,7 +36,7 @@ class TileSpace:
     def edges(self, blocks: NDArray[np.int64]) -> Edges:
         starts = np.zeros(len(blocks) + 1, np.int64)
         targets, maps = (np.empty(len(blocks) * self._max_edges, np.int32) for _ in range(2))
-        _list_edges(self._index, self._occupied[blocks], self._region[blocks], Edges(starts, targets, maps))
+        _list_edges(self._index, self._map_offsets, self._occupied[blocks], self._region[blocks], Edges(starts, targets, maps))
         return Edges(starts, targets[: starts[-1]], maps[: starts[-1]])
 
 
@@ -63,7 +53,7 @@ def _list_blocks(index: TileIndex, occupied_in: NDArray[np.int32], region_in: ND
 
 
 @kernel
-def _list_edges(index: TileIndex, occupied_in: NDArray[np.int32], region_in: NDArray[np.int32], edges: Edges) -> None:
+def _list_edges(index: TileIndex, map_offsets: NDArray[np.int32], occupied_in: NDArray[np.int32], region_in: NDArray[np.int32], edges: Edges) -> None:
     count = 0
     for block in range(len(occupied_in)):
         occupied, region = occupied_in[block], region_in[block]
@@ -75,9 +65,9 @@ def _list_edges(index: TileIndex, occupied_in: NDArray[np.int32], region_in: NDA
             while targets:
                 target = lowest_bit(targets)
                 targets &= targets - 1
-                combination = combination_rank(pointer(index.ranks), occupied ^ (1 << source | 1 << target))
-                offset = slot_map_offset(pointer(index.slot_maps), occupied, source, target)
-                edges.targets[count] = block_of(pointer(index.regions), combination, source)
-                edges.maps[count] = SAME_SLOTS if offset == KEEPS_ORDER else offset
+                moved = occupied ^ (1 << source | 1 << target)
+                before, after = count_bits(occupied & ((1 << source) - 1)), count_bits(moved & ((1 << target) - 1))
+                edges.targets[count] = block_of(pointer(index.ranks), pointer(index.regions), moved, source)
+                edges.maps[count] = map_offsets[before, after]
                 count += 1
         edges.starts[block + 1] = count

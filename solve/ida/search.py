@@ -5,16 +5,28 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pdbgen.kernels.buffers import aligned_zeros
 from pdbgen.kernels.compiling import helper, kernel
-from pdbgen.kernels.intrinsics import Pointer, nanoseconds, pointer, shifted, viewed_as
-from pdbgen.kernels.lanes import load_lanes, store_lanes
+from pdbgen.kernels.intrinsics import Pointer, count_bits, lowest_bit, nanoseconds, pointer, shifted
+from pdbgen.kernels.vectors import LANES, converted, load, where
 from solve.ida import steps
-from solve.ida.steps import BATCH, STATE_SHIFT, Workspace
+from solve.ida.nodes import (
+    CHILD_STRIDE,
+    DEPTH,
+    MAX_COST,
+    MOVE,
+    STACK_BOTTOM,
+    STACK_STRIDE,
+    STATE,
+    STATE_BYTES,
+    VECTORS,
+    Workspace,
+    child_vector,
+    copy_alive,
+    copy_lanes,
+    read,
+    write,
+)
 
-MAX_COST = 222
-"""Costs and estimates are bytes, with room for one move to raise an estimate."""
-VECTOR_WORDS = 4
 NODES_PER_CLOCK_READ = 20_000
 
 PAUSED, SOLVED, TIMED_OUT, TOO_DEEP = range(4)
@@ -23,14 +35,6 @@ SEARCH = np.dtype(
     + [("moves", np.uint8, MAX_COST + 2)]
 )
 """One instance's search. No solution costs less than `bound`. A paused search has its nodes on the stack."""
-
-
-def new_workspace(width: int, automaton: NDArray[np.int32]) -> Workspace:
-    """The stack stays sorted by depth, and holds at most one batch's children at each depth."""
-    children = BATCH * automaton.shape[1]
-    parent_of, move_of, survivors = (np.zeros(children + 1, np.int32) for _ in range(3))
-    root, stack, parents = (aligned_zeros(np.int64, nodes * width) for nodes in (1, (MAX_COST + 2) * children, BATCH))
-    return Workspace(width, automaton, root, stack, parents, parent_of, move_of, survivors)
 
 
 @kernel
@@ -62,33 +66,29 @@ def search_all(
 @helper
 def _advance(space: Any, work: Workspace, search: Any) -> int:
     """Searches a little further, starting an iteration if none is under way. Returns the nodes generated."""
-    if search.stack_size == 0:
-        if search.bound > MAX_COST:
-            search.status = TOO_DEEP
+    stack, size, bound, generated = shifted(pointer(work.stack), STACK_BOTTOM), search.stack_size, search.bound, 0
+    if size == 0:
+        if bound > MAX_COST or steps.is_solved(space, pointer(work.root), bound):
+            search.status = TOO_DEEP if bound > MAX_COST else SOLVED
             return 0
-        _copy_words(pointer(work.stack), pointer(work.root), work.width)
-        search.stack_size = 1
-        if steps.is_goal(space, pointer(work.root), search.bound):
-            search.status = SOLVED
-            return 0
-    size, bound, generated = search.stack_size, search.bound, 0
+        for column in range(work.first_path_column):
+            stack[column * STACK_STRIDE] = work.root[column]
+        size = 1
     while size and generated < NODES_PER_CLOCK_READ:
-        # Parents are copied off the stack because their children take their place.
-        taken = min(size, BATCH)
-        size -= taken
-        top = shifted(pointer(work.stack), size * work.width)
-        _copy_words(pointer(work.parents), top, taken * work.width)
-        children = _list_children(space, work, taken)
-        generated += children
-        survivors = steps.keep_within_bound(space, work, children, bound)
-        _push_parents(work, survivors, top)
-        steps.apply_moves(space, work, survivors, top)
-        size += survivors
-        for survivor in range(survivors):
-            if steps.is_goal(space, shifted(top, survivor * work.width), bound):
-                steps.write_moves(space, shifted(top, survivor * work.width), pointer(search.moves[:]))
+        columns = _path_column(work, stack[DEPTH * STACK_STRIDE + size - 1]) + 1
+        for vector in range(VECTORS - 1, -1, -1):  # the top of the stack goes last, to keep it sorted
+            work.alive[vector] = 0
+            if size:
+                size -= _generate(space, work, shifted(stack, size - LANES), min(size, LANES), vector, columns)
+                generated += count_bits(work.alive[vector])
+        steps.prune(space, work, columns, bound)
+        for vector in range(VECTORS):
+            found = work.alive[vector] & steps.goals(space, child_vector(work, vector), bound)
+            if found:
+                _write_moves(work, shifted(child_vector(work, vector), lowest_bit(found)), pointer(search.moves))
                 search.status = SOLVED
                 return generated
+        size += copy_alive(work, columns, shifted(stack, size), STACK_STRIDE)
     search.stack_size = size
     if not size:
         search.bound = steps.next_bound(space, bound)
@@ -96,27 +96,52 @@ def _advance(space: Any, work: Workspace, search: Any) -> int:
 
 
 @helper
-def _list_children(space: Any, work: Workspace, parents: int) -> int:
-    parent_of, move_of, moves = pointer(work.parent_of), pointer(work.move_of), steps.move_count(space)
-    count = 0
-    for parent in range(0, parents * work.width, work.width):
-        state = viewed_as(shifted(pointer(work.parents), parent), np.int32)[0]
+def _generate(space: Any, work: Workspace, parents: Pointer, available: int, vector: int, columns: int) -> int:
+    """Fills a vector of children, from its end, with those of the last parents of a vector. Returns how many."""
+    moves, parent_lanes, transitions = steps.move_count(space), pointer(work.parent_lanes), pointer(work.transitions)
+    free, lane = LANES, LANES
+    while free >= moves and lane > LANES - available:
+        lane -= 1
+        state = 0
+        for byte in range(STATE_BYTES):
+            state |= parents[(STATE + byte) * STACK_STRIDE + lane] << 8 * byte
         for move in range(moves):
-            entry = pointer(work.automaton)[state * moves + move]
-            parent_of[count], move_of[count] = parent, entry
-            count += entry != 0
-    return count
+            transition = pointer(work.automaton)[state * moves + move]
+            parent_lanes[free - 1], transitions[free - 1] = lane, transition
+            free -= transition != 0
+    work.alive[vector] = -1 << free if free < LANES else 0
+
+    children = child_vector(work, vector)
+    copy_lanes(parents, STACK_STRIDE, children, CHILD_STRIDE, columns, load(parent_lanes, LANES))
+    taken = load(transitions, LANES)
+    for byte in range(STATE_BYTES):
+        write(children, STATE + byte, converted(taken >> 8 * (byte + 1), np.uint8))
+    write(children, MOVE, converted(taken, np.uint8))
+    _extend_paths(work, children, parents[DEPTH * STACK_STRIDE + lane], parents[DEPTH * STACK_STRIDE + LANES - 1])
+    steps.apply_moves(space, children)
+    return LANES - lane
 
 
 @helper
-def _push_parents(work: Workspace, survivors: int, top: Pointer) -> None:
-    for survivor in range(survivors):
-        child, node = pointer(work.survivors)[survivor], shifted(top, survivor * work.width)
-        _copy_words(node, shifted(pointer(work.parents), pointer(work.parent_of)[child]), work.width)
-        viewed_as(node, np.int32)[0] = pointer(work.move_of)[child] >> STATE_SHIFT
+def _path_column(work: Workspace, depth: int) -> int:
+    """The column for the move from this depth. A column's moves are shifted in from its low end."""
+    return work.first_path_column + depth * work.move_bits // 8
 
 
 @helper
-def _copy_words(target: Pointer, source: Pointer, words: int) -> None:
-    for word in range(0, words, VECTOR_WORDS):
-        store_lanes(shifted(target, word), load_lanes(shifted(source, word)))
+def _extend_paths(work: Workspace, children: Pointer, least_depth: int, greatest_depth: int) -> None:
+    depths, moves = read(children, DEPTH), read(children, MOVE)
+    own_columns = (depths >> 3 - lowest_bit(work.move_bits)) + work.first_path_column
+    for column in range(_path_column(work, least_depth), _path_column(work, greatest_depth) + 1):
+        packed = read(children, column)
+        write(children, column, where(own_columns == column, packed * (1 << work.move_bits) | moves, packed))
+    write(children, DEPTH, depths + 1)
+
+
+@helper
+def _write_moves(work: Workspace, child: Pointer, moves: Pointer) -> None:
+    """Unpacks a child's path, which this destroys."""
+    for depth in range(child[DEPTH * CHILD_STRIDE] - 1, -1, -1):
+        packed = _path_column(work, depth) * CHILD_STRIDE
+        moves[depth] = child[packed] & ((1 << work.move_bits) - 1)
+        child[packed] >>= work.move_bits

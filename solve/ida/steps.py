@@ -1,36 +1,12 @@
 """What a puzzle supplies to the search kernel. It gives each step a body with `pdbgen.kernels.compiling.implements`.
 
-`space` is the puzzle's own NamedTuple. A node is `Workspace.width` words. Its first 32 bits are its state in the
-move automaton, which the kernel keeps; the rest is the puzzle's.
+`space` is the puzzle's own NamedTuple. `nodes` describes the columns.
 """
 
-from typing import Any, NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any
 
 from pdbgen.kernels.intrinsics import Pointer
-
-BATCH = 64
-"""Parents expanded together: enough cache misses in flight to hide their latency."""
-STATE_SHIFT = 8
-
-
-class Workspace(NamedTuple):
-    """One worker's buffers. Children are numbered in the order in which they were generated."""
-
-    width: int
-    automaton: NDArray[np.int32]
-    """`[state, move]`: the next state `<< 8 |` a byte for the puzzle, or 0 if the move is impossible or redundant."""
-    root: NDArray[np.int64]
-    stack: NDArray[np.int64]
-    parents: NDArray[np.int64]
-    parent_of: NDArray[np.int32]
-    """`[child]`: its parent's offset in `parents`."""
-    move_of: NDArray[np.int32]
-    """`[child]`: its entry in `automaton`."""
-    survivors: NDArray[np.int32]
-    """The children within the bound, in order."""
+from solve.ida.nodes import Workspace
 
 
 def move_count(space: Any) -> int:
@@ -38,31 +14,31 @@ def move_count(space: Any) -> int:
     raise NotImplementedError
 
 
-def start_node(space: Any, state: Pointer, node: Pointer) -> int:
-    """Writes the root node of a solvable instance, and returns the first bound."""
+def start_node(space: Any, state: Pointer, root: Pointer) -> int:
+    """Writes the automaton state and the puzzle's columns for a solvable instance. Returns the first bound."""
     raise NotImplementedError
 
 
-def keep_within_bound(space: Any, work: Workspace, children: int, bound: int) -> int:
-    """Writes `work.survivors`, and returns their number."""
+def apply_moves(space: Any, children: Pointer) -> None:
+    """Makes each child's move in a vector of children, whose puzzle columns are still their parents'."""
     raise NotImplementedError
 
 
-def apply_moves(space: Any, work: Workspace, survivors: int, nodes: Pointer) -> None:
-    """Turns `nodes`, which start as copies of the survivors' parents, into the survivors."""
+def prune(space: Any, work: Workspace, columns: int, bound: int) -> None:
+    """Clears in `work.alive` the children that cannot reach a goal within the bound. It may pack them."""
     raise NotImplementedError
 
 
-def is_goal(space: Any, node: Pointer, bound: int) -> bool:
-    """For a node within the bound, when no lower bound had a solution."""
+def goals(space: Any, children: Pointer, bound: int) -> int:
+    """A mask of the goals in a vector of unpruned children, given that no lower bound had a solution."""
+    raise NotImplementedError
+
+
+def is_solved(space: Any, root: Pointer, bound: int) -> bool:
+    """Whether the root itself is a goal."""
     raise NotImplementedError
 
 
 def next_bound(space: Any, bound: int) -> int:
     """The least cost that a solution can have if there is none within `bound`."""
-    raise NotImplementedError
-
-
-def write_moves(space: Any, node: Pointer, moves: Pointer) -> None:
-    """Writes the path to a node, as a byte for each move that is never 0."""
     raise NotImplementedError

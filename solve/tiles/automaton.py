@@ -4,8 +4,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pdbgen.tiles.grid import MOVES, OFF_BOARD, Grid
-from solve.ida.steps import STATE_SHIFT
-from solve.tiles.steps import MOVE_SHIFT
 
 
 def move_automaton(grid: Grid) -> NDArray[np.int32]:
@@ -15,6 +13,6 @@ def move_automaton(grid: Grid) -> NDArray[np.int32]:
         for move, target in enumerate(neighbours):
             if target != OFF_BOARD:
                 following = 1 + (1 + move) * grid.cells + target
-                table[1 + cell :: grid.cells, move] = following << STATE_SHIFT | move << MOVE_SHIFT | target
+                table[1 + cell :: grid.cells, move] = following << 8 | move
                 table[1 + (1 + 3 - move) * grid.cells + cell, move] = 0
     return table

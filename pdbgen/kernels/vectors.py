@@ -1,0 +1,213 @@
+"""Short vectors of unsigned integers as values in kernels. LLVM maps them to the registers that there are.
+
+Arithmetic wraps around, and a plain integer beside a vector stands for every lane. A comparison gives a *mask*:
+an int64 with a bit for each lane.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import lower_builtin, models, register_model
+
+from pdbgen.kernels.intrinsics import instruction
+
+Vector = Any
+LANES = 64
+"""The length of the byte vectors that `permute` and `lanes_in` work on."""
+
+_I1, _I8, _I32, _I64 = (ir.IntType(bits) for bits in (1, 8, 32, 64))
+_BYTES = ir.VectorType(_I8, LANES)
+
+
+class _VectorType(types.Type):  # type: ignore[misc]
+    def __init__(self, bits: int, count: int) -> None:
+        self.bits, self.count = bits, count
+        super().__init__(f"Vector{bits}x{count}")
+
+    @property
+    def llvm(self) -> Any:
+        return ir.VectorType(ir.IntType(self.bits), self.count)
+
+
+register_model(_VectorType)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.llvm))
+
+
+def _resize(builder: Any, value: Any, kind: Any) -> Any:
+    bits, new_bits = (getattr(each, "element", each).width for each in (value.type, kind))
+    return value if bits == new_bits else (builder.zext if bits < new_bits else builder.trunc)(value, kind)
+
+
+def _as_vector(builder: Any, value: Any, kind: Any) -> Any:
+    if isinstance(value.type, ir.VectorType):
+        return value
+    first = builder.insert_element(kind(None), _resize(builder, value, kind.element), _I32(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_I32, kind.count)(None))
+
+
+def _flags(builder: Any, mask: Any, count: int) -> Any:
+    return builder.bitcast(_resize(builder, mask, ir.IntType(count)), ir.VectorType(_I1, count))
+
+
+def _call(builder: Any, name: str, result: Any, *args: Any) -> Any:
+    kind = ir.FunctionType(result, [argument.type for argument in args])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
+
+
+def _common_type(*kinds: Any) -> Any:
+    """The one vector type among operands that are otherwise integers, or None."""
+    vectors = {kind for kind in kinds if not isinstance(kind, types.Integer)}
+    return vectors.pop() if len(vectors) == 1 and all(isinstance(kind, _VectorType) for kind in vectors) else None
+
+
+def _define(functions: list[Callable[..., Any]], emit: Callable[[Any, Any, Any], Any], is_test: bool = False) -> None:
+    class Typing(AbstractTemplate):  # type: ignore[misc]
+        def generic(self, args: Any, keywords: Any) -> Any:
+            kind = _common_type(*args) if len(args) == 2 else None
+            operands = [types.int64 if isinstance(each, types.Integer) else each for each in args]
+            return None if kind is None else (types.int64 if is_test else kind)(*operands)
+
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = _common_type(*signature.args).llvm
+        result = emit(builder, *(_as_vector(builder, value, kind) for value in args))
+        return _resize(builder, builder.bitcast(result, ir.IntType(kind.count)), _I64) if is_test else result
+
+    for function in functions:
+        infer_global(function)(Typing)
+        for operands in ((_VectorType, _VectorType), (_VectorType, types.Integer), (types.Integer, _VectorType)):
+            lower_builtin(function, *operands)(lower)
+
+
+def _arithmetic(name: str, method: str) -> None:
+    _define([getattr(operator, f"__{name}__"), getattr(operator, f"__i{name}__")], getattr(ir.IRBuilder, method))
+
+
+def _comparison(function: Callable[..., Any], symbol: str) -> None:
+    _define([function], lambda builder, left, right: builder.icmp_unsigned(symbol, left, right), is_test=True)
+
+
+_METHODS = {"and": "and_", "or": "or_", "lshift": "shl", "rshift": "lshr"}
+for _name in ("add", "sub", "mul", "xor", *_METHODS):
+    _arithmetic(_name, _METHODS.get(_name, _name))
+for _function, _symbol in ((operator.eq, "=="), (operator.ne, "!="), (operator.lt, "<"), (operator.gt, ">")):
+    _comparison(_function, _symbol)
+
+
+@instruction
+def load(typing: Any, start: Any, count: Any) -> Any:
+    """`count`, a constant, elements from a pointer that need not be aligned."""
+    if not isinstance(count, types.IntegerLiteral):
+        return None
+    kind = _VectorType(start.dtype.bitwidth, count.literal_value)
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(builder.bitcast(args[0], kind.llvm.as_pointer()), align=1)
+
+    return kind(start, count), emit
+
+
+@instruction
+def store(typing: Any, start: Any, vector: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        builder.store(args[1], builder.bitcast(args[0], vector.llvm.as_pointer()), align=1)
+        return context.get_dummy_value()
+
+    return (types.void(start, vector), emit) if start.dtype.bitwidth == vector.bits else None
+
+
+@instruction
+def filled(typing: Any, dtype: Any, count: Any, value: Any) -> Any:
+    if not isinstance(count, types.IntegerLiteral):
+        return None
+    kind = _VectorType(dtype.instance_type.bitwidth, count.literal_value)
+    return kind(dtype, count, types.int64), lambda context, builder, _, args: _as_vector(builder, args[2], kind.llvm)
+
+
+@instruction
+def converted(typing: Any, vector: Any, dtype: Any) -> Any:
+    """Each lane widened with zeros, or cut, to the size of a NumPy type."""
+    kind = _VectorType(dtype.instance_type.bitwidth, vector.count)
+    return kind(vector, dtype), lambda context, builder, signature, args: _resize(builder, args[0], kind.llvm)
+
+
+@instruction
+def reinterpreted(typing: Any, vector: Any, dtype: Any) -> Any:
+    """The same bits, as lanes of another size."""
+    bits = dtype.instance_type.bitwidth
+    kind = _VectorType(bits, vector.bits * vector.count // bits)
+    return kind(vector, dtype), lambda context, builder, signature, args: builder.bitcast(args[0], kind.llvm)
+
+
+@instruction
+def where(typing: Any, mask: Any, when_set: Any, otherwise: Any) -> Any:
+    kind = _common_type(when_set, otherwise)
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        choices = (_as_vector(builder, value, kind.llvm) for value in args[1:])
+        return builder.select(_flags(builder, args[0], kind.count), *choices)
+
+    return kind(types.int64, when_set, otherwise), emit
+
+
+@instruction
+def gather(typing: Any, addresses: Any) -> Any:
+    """The 32 bits at each of a vector of addresses."""
+    kind = _VectorType(32, addresses.count)
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pointers = builder.inttoptr(args[0], ir.VectorType(_I32.as_pointer(), kind.count))
+        name, every_lane = f"llvm.masked.gather.v{kind.count}i32.v{kind.count}p0", _flags(builder, _I64(-1), kind.count)
+        return _call(builder, name, kind.llvm, pointers, _I32(1), every_lane, kind.llvm(None))
+
+    return kind(addresses), emit
+
+
+@instruction
+def lanes_in(typing: Any, mask: Any) -> Any:
+    """The numbers of a mask's set bits in rising order, as the first of 64 bytes."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        numbers, flags = _BYTES(list(range(LANES))), _flags(builder, args[0], LANES)
+        return _call(builder, "llvm.experimental.vector.compress.v64i8", _BYTES, numbers, flags, _BYTES(None))
+
+    return _VectorType(8, LANES)(types.int64), emit
+
+
+@instruction
+def permute(typing: Any, table: Any, indices: Any) -> Any:
+    """`table[indices % 64]`, for vectors of 64 bytes."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if "+avx512vbmi" in context.codegen().magic_tuple()[2].split(","):
+            return _call(builder, "llvm.x86.avx512.permvar.qi.512", _BYTES, *args)
+        return _permute_by_quarters(builder, *args)
+
+    return (table(table, indices), emit) if table == indices == _VectorType(8, LANES) else None
+
+
+def _permute_by_quarters(builder: Any, table: Any, indices: Any) -> Any:
+    """Spelt as lookups in 16 bytes, a pattern that LLVM turns into one shuffle instruction on x86 and Arm."""
+    quarter_type = ir.VectorType(_I8, 16)
+    tables, wanted = (cgutils.alloca_once(builder, _BYTES) for _ in range(2))
+    builder.store(table, tables)
+    builder.store(indices, wanted)
+
+    def quarter(slot: Any, number: Any) -> Any:
+        return builder.gep(builder.bitcast(slot, quarter_type.as_pointer()), [number])
+
+    with cgutils.for_range(builder, _I32(4)) as output:
+        chosen, result = builder.load(quarter(wanted, output.index)), quarter(wanted, output.index)
+        within = builder.and_(chosen, quarter_type([15] * 16))
+        part = builder.and_(builder.lshr(chosen, quarter_type([4] * 16)), quarter_type([3] * 16))
+        with cgutils.for_range(builder, _I8(4)) as source:
+            values, found = builder.load(quarter(tables, source.index)), quarter_type(None)
+            for lane in map(_I32, range(16)):
+                value = builder.extract_element(values, builder.extract_element(within, lane))
+                found = builder.insert_element(found, value, lane)
+            is_here = builder.icmp_unsigned("==", part, _as_vector(builder, source.index, quarter_type))
+            builder.store(builder.select(is_here, found, builder.load(result)), result)
+    return builder.load(wanted)
