@@ -30,8 +30,10 @@ class Capacity:
         return [table for table in tables if table.name not in self.store]
 
     def require_to_build(self, tables: Sequence[TileTable]) -> None:
+        self.require_room_for(self.missing(tables))
+
+    def require_room_for(self, missing: Sequence[TileTable]) -> None:
         """Tables are built one after another, so each must fit in memory and all must fit on disk."""
-        missing = self.missing(tables)
         disk = sum(table.stored_entries for table in missing) * _STORED_BYTES_PER_ENTRY
         for table in missing:
             bitmaps = _OWN_BITMAPS + min(self.workers - 1, _MAX_FOREIGN_BITMAPS)
@@ -39,7 +41,9 @@ class Capacity:
             need = f"{format_size(needed)} of memory and {format_size(disk)} of disk"
             what = f"a table of {table.tiles} tiles on {table.grid} has about {table.searched_entries:.3g} entries"
             if needed > self.memory:
-                raise CapacityError(f"{what}; building needs {need}, but the memory limit is {format_size(self.memory)}")
+                raise CapacityError(
+                    f"{what}; building needs {need}, but the memory limit is {format_size(self.memory)}"
+                )
             if table.tiles > MAX_PATTERN_TILES:
                 raise CapacityError(f"{what}, and would need {need}; the limit is {MAX_PATTERN_TILES} tiles")
         if missing and disk > (free := free_bytes(self.store.root)):

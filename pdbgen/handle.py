@@ -21,11 +21,15 @@ from storage.tables import TableStore
 class Heuristic:
     """A lower bound on the moves that a board needs. It is read-only, and threads may share it."""
 
-    def __init__(self, catalogue: Catalogue, store: TableStore, cache: NodeCache) -> None:
+    def __init__(self, catalogue: Catalogue, store: TableStore, cache: NodeCache, *, compact: bool = False) -> None:
+        """`compact` reads the search's own small copies of the tables, which is slower for each board."""
         self.name = catalogue.name
         self.goal = catalogue.puzzle.goal_name
         self._grid = catalogue.puzzle.grid
-        self._tables = OpenCatalogue(catalogue, store, cache, for_search=False)
+        # Those copies are walked to the goal, so they serve only where every entry is reachable.
+        stored = [store.open(table.name) for table in catalogue.tables]
+        compact = compact and all(table.entries == table.layout.rows * table.layout.columns for table in stored)
+        self._tables = OpenCatalogue(catalogue, store, cache, for_search=compact)
 
     def __repr__(self) -> str:
         return f"<Heuristic {self.name} for {self._grid} tiles, goal {self.goal}>"

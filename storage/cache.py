@@ -6,6 +6,7 @@ the table's own digest, so a file is never taken for another table's.
 
 import enum
 import mmap
+import os
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -49,6 +50,11 @@ def _map(file: Path) -> NDArray[np.uint8]:
     with suppress(AttributeError, OSError):  # only Linux has huge pages for files, and only on some file systems
         mapping.madvise(mmap.MADV_HUGEPAGE)
     return np.frombuffer(mapping, np.uint8)
+
+
+def cache_for_nodes(location: Location | None) -> Path | None:
+    """What to tell workers: the folder that the user chose here, in full, or None to leave each node its default."""
+    return NodeCache(location).root if location or os.environ.get("PDBGEN_CACHE") else None
 
 
 class NodeCache:

@@ -37,7 +37,8 @@ class ChunkWriter:
     def __init__(self, layout: ArrayLayout) -> None:
         self._layout = layout
         place = StorePath(LocalStore(layout.path))
-        self._array = zarr.Array(zarr.AsyncArray(array_metadata(layout), place, config={"write_empty_chunks": True}))
+        metadata: Any = array_metadata(layout)
+        self._array = zarr.Array(zarr.AsyncArray(metadata, place, config={"write_empty_chunks": True}))
 
     def write(self, chunk: int, distances: NDArray[np.uint8]) -> str:
         """Returns the chunk's digest."""

@@ -13,11 +13,12 @@ from storage.errors import StorageError
 
 Location = str | os.PathLike[str]
 
+HOME_VARIABLE = "PDBGEN_HOME"
 PARTIAL_SUFFIX = ".partial"  # zarr gives its unfinished files the same suffix
 
 
 def user_folder(name: str) -> Path:
-    return platformdirs.user_cache_path("pdbgen") / name
+    return Path(os.environ.get(HOME_VARIABLE) or platformdirs.user_cache_path("pdbgen")) / name
 
 
 def resolve_folder(given: Location | None, variable: str, default_name: str) -> Path:

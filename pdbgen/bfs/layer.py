@@ -124,7 +124,9 @@ def _add_mapped(
     for position in range(count):
         lanes, goes_to = fresh[groups[position]], slot_map[groups[position]]
         image = shifted(images, (goes_to & LANE_MASK) * 1024)
-        target[goes_to >> LANE_BITS] |= image[lanes & 255] | image[256 + (lanes >> 8 & 255)] | image[512 + (lanes >> 16)]
+        target[goes_to >> LANE_BITS] |= (
+            image[lanes & 255] | image[256 + (lanes >> 8 & 255)] | image[512 + (lanes >> 16)]
+        )
 
 
 @kernel
@@ -164,7 +166,9 @@ def write_distances(
 
 
 @kernel
-def keep_least(distances: NDArray[np.uint8], row_starts: NDArray[np.int64], slots: int, counts: NDArray[np.int64]) -> None:
+def keep_least(
+    distances: NDArray[np.uint8], row_starts: NDArray[np.int64], slots: int, counts: NDArray[np.int64]
+) -> None:
     """Replaces each run of rows by their least values, packed at the front, and adds those values to `counts`."""
     for row in range(len(row_starts) - 1):
         least = shifted(pointer(distances), row * slots)

@@ -1,10 +1,13 @@
 """Memory for kernels to work in."""
 
 import math
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+Records = Any
+"""An array of a structured type. Kernels read its fields as attributes, and Python by name."""
 
 CACHE_LINE = 64
 Element = TypeVar("Element", bound=np.generic)

@@ -99,7 +99,7 @@ class Catalogue:
 
 
 def _preset_tiles(puzzle: TilePuzzle) -> list[int]:
-    """The puzzle's tile for each tile of a preset: turn the goal so that its blank is near cell 0, and slide it there."""
+    """The puzzle's tile for each of a preset's: turn the goal to bring its blank near cell 0, and slide it there."""
     upright, blank = puzzle.grid.upright, puzzle.homes[0]
     cell_map = min(puzzle.grid.maps_onto(upright), key=lambda cell_map: cell_map[blank])
     turned = bytes(puzzle.goal[cell_map.index(cell)] for cell in range(upright.cells))

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pdbgen.kernels.buffers import Records
 from pdbgen.kernels.compiling import helper, kernel
 from pdbgen.kernels.intrinsics import Pointer, lowest_bit, pointer, pointer_at, shifted
 from pdbgen.tiles.catalogue import Catalogue
@@ -35,7 +36,7 @@ class TileLookup(NamedTuple):
 
     cells: int
     sum_count: int
-    views: NDArray[np.void]
+    views: Records
     """In the order of `Catalogue.views`."""
     loose_sums: NDArray[np.int64]
     """`[tile]`: the sums in which no table holds the tile, and which count its Manhattan distance."""
@@ -58,7 +59,8 @@ class OpenCatalogue:
         loose_sums = np.full(ROW, mask_of(range(len(catalogue.sums))), np.int64)
         for record, (pattern, view) in zip(views, catalogue.views.items(), strict=True):
             table, index = view.table, self._indexes[view.table]
-            for field, array in zip(_ADDRESSES, (self.entries[table], index.ranks, self.regions[table]), strict=True):
+            arrays: list[NDArray[Any]] = [self.entries[table], index.ranks, self.regions[table]]
+            for field, array in zip(_ADDRESSES, arrays, strict=True):
                 record[field] = array.ctypes.data
             for field in _GEOMETRY:
                 record[field] = getattr(index, field)
@@ -67,7 +69,9 @@ class OpenCatalogue:
             record["cell_map"][:cells], record["tile_of_label"][: table.tiles] = view.cell_map, view.tiles
             loose_sums[list(pattern)] &= ~record["sums"]
         manhattan = np.zeros((cells, ROW), np.int8)
-        manhattan[1:, :cells] = [[puzzle.grid.distance(home, cell) for cell in range(cells)] for home in puzzle.homes[1:]]
+        manhattan[1:, :cells] = [
+            [puzzle.grid.distance(home, cell) for cell in range(cells)] for home in puzzle.homes[1:]
+        ]
         self.lookup = TileLookup(cells, len(catalogue.sums), views, loose_sums, manhattan)
 
 

@@ -68,6 +68,10 @@ class TilePuzzle:
     def name(self) -> str:
         return next((name for name, grid in NAMED_GRIDS.items() if grid == self.grid), f"tiles:{self.grid}")
 
+    @property
+    def title(self) -> str:
+        return f"{self.name}, goal {self.goal_name}"
+
     @cached_property
     def goal_name(self) -> str:
         """Text that `parse` reads back as this goal."""

@@ -36,7 +36,9 @@ class TileSpace:
     def edges(self, blocks: NDArray[np.int64]) -> Edges:
         starts = np.zeros(len(blocks) + 1, np.int64)
         targets, maps = (np.empty(len(blocks) * self._max_edges, np.int32) for _ in range(2))
-        _list_edges(self._index, self._map_offsets, self._occupied[blocks], self._region[blocks], Edges(starts, targets, maps))
+        _list_edges(
+            self._index, self._map_offsets, self._occupied[blocks], self._region[blocks], Edges(starts, targets, maps)
+        )
         return Edges(starts, targets[: starts[-1]], maps[: starts[-1]])
 
 
@@ -53,7 +55,13 @@ def _list_blocks(index: TileIndex, occupied_in: NDArray[np.int32], region_in: ND
 
 
 @kernel
-def _list_edges(index: TileIndex, map_offsets: NDArray[np.int32], occupied_in: NDArray[np.int32], region_in: NDArray[np.int32], edges: Edges) -> None:
+def _list_edges(
+    index: TileIndex,
+    map_offsets: NDArray[np.int32],
+    occupied_in: NDArray[np.int32],
+    region_in: NDArray[np.int32],
+    edges: Edges,
+) -> None:
     count = 0
     for block in range(len(occupied_in)):
         occupied, region = occupied_in[block], region_in[block]

@@ -4,7 +4,8 @@ import functools
 import itertools
 import math
 import random
-from collections.abc import Collection, Mapping
+import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -47,12 +48,11 @@ class TileTable:
         return min((image(cell_map), cell_map) for cell_map in grid.maps_onto(upright))
 
     @classmethod
-    def from_definition(cls, definition: Mapping[str, Any]) -> "TileTable":
-        if definition["index"] != INDEX_SCHEME:
-            raise InputError(f"the index scheme {definition['index']} is from a later pdbgen; upgrade to use it")
-        puzzle, abstraction = definition["puzzle"], definition["abstraction"]
-        cells, region = tuple(abstraction["goal_cells"]), abstraction["blank_goal_region"]
-        return cls(puzzle["width"], puzzle["height"], cells, region[0], abstraction["blank"])
+    def from_name(cls, name: str) -> "TileTable":
+        if not (match := re.fullmatch(r"tiles-(\d+)x(\d+)-cells-(\d+(?:\.\d+)*)-blank-(\d+)(?:-(ignore))?", name)):
+            raise InputError(f"{name} is not the name of a table that this version can build")
+        cells = tuple(map(int, match[3].split(".")))
+        return cls(int(match[1]), int(match[2]), cells, int(match[4]), match[5] or "region")
 
     @property
     def definition(self) -> dict[str, Any]:

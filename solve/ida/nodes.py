@@ -88,7 +88,9 @@ def copy_alive(work: Workspace, columns: int, target: Pointer, stride: int) -> i
     for vector in range(VECTORS):
         alive = work.alive[vector]
         if alive:
-            copy_lanes(child_vector(work, vector), CHILD_STRIDE, shifted(target, count), stride, columns, lanes_in(alive))
+            copy_lanes(
+                child_vector(work, vector), CHILD_STRIDE, shifted(target, count), stride, columns, lanes_in(alive)
+            )
             count += count_bits(alive)
     return count
 

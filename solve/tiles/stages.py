@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pdbgen.kernels.buffers import aligned_zeros
+from pdbgen.kernels.buffers import Records, aligned_zeros
 from pdbgen.kernels.compiling import helper
 from pdbgen.kernels.intrinsics import Pointer, address_of, pointer, pointer_at, prefetch, shifted
 from pdbgen.kernels.vectors import LANES, Vector, converted, filled, gather, load, permute, reinterpreted, store, where
@@ -35,7 +35,10 @@ RANK_BYTES = 3
 
 _STAGE = np.dtype(
     [("view_of_tile", np.uint8, ROW)]
-    + [(field, np.uint32, WORDS) for field in ("views", "first_region", "slots", "shift", "low_address", "high_address")]
+    + [
+        (field, np.uint32, WORDS)
+        for field in ("views", "first_region", "slots", "shift", "low_address", "high_address")
+    ]
     + [("view_count", np.int64), ("labels", np.int64)],
     align=True,
 )
@@ -46,12 +49,13 @@ _PROBES = np.dtype(
     align=True,
 )
 """The lookups of one vector of children."""
-StageRecord = ProbesRecord = Any
+StageRecord = Any
+ProbesRecord = Any
 
 
 class Stages(NamedTuple):
-    stages: NDArray[np.void]
-    probes: NDArray[np.void]
+    stages: Records
+    probes: Records
     regions: NDArray[np.int64]
     """Those of every size of table, one after another."""
     binomial_bytes: NDArray[np.uint8]
@@ -168,7 +172,10 @@ def address(plan: Stages, stage: StageRecord, probes: ProbesRecord, first: int) 
     tables = converted(high, np.int64) << 32 | converted(low, np.int64)
     shifts = _by_view(stage.shift, views)
     store(shifted(pointer(probes.address), first), tables + (entries >> converted(shifts, np.int64)))
-    store(shifted(pointer(probes.bit), first), converted(where(shifts != 0, converted(entries, np.uint32) & 7, 0), np.uint8))
+    store(
+        shifted(pointer(probes.bit), first),
+        converted(where(shifts != 0, converted(entries, np.uint32) & 7, 0), np.uint8),
+    )
     for lane in range(WORDS):
         prefetch(pointer_at(pointer(probes.address)[first + lane], np.uint8))
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pdbgen.kernels.buffers import Records
 from pdbgen.kernels.compiling import helper, implements
 from pdbgen.kernels.intrinsics import Pointer, lowest_bit, pointer, shifted
 from pdbgen.kernels.vectors import LANES, Vector, filled, load, where
@@ -50,7 +51,7 @@ class TileSearch(NamedTuple):
     plan: Stages
     first_cost_column: int
     first_distance_column: int
-    geometry: NDArray[np.void]
+    geometry: Records
     sums_with_loose_tiles: int
     counts_manhattan: NDArray[np.uint8]
     """`[sum, tile]`"""
@@ -86,7 +87,10 @@ def move_count(space: TileSearch) -> int:
 
 @implements(steps.start_node, TileSearch)
 def start_node(space: TileSearch, state: Pointer, root: Pointer) -> int:
-    bound, values = estimate(space.lookup, state, pointer(space.scratch)), space.lookup.sum_count + len(space.lookup.views)
+    bound, values = (
+        estimate(space.lookup, state, pointer(space.scratch)),
+        space.lookup.sum_count + len(space.lookup.views),
+    )
     for number in range(values):
         root[space.first_cost_column + number] = space.scratch[number]
     for tile in range(space.lookup.cells):
@@ -111,7 +115,10 @@ def apply_moves(space: TileSearch, children: Pointer) -> None:
         homes = look_up(geometry.home, moved)
         rise = 1 + _distances(space, target, homes) - _distances(space, source, homes)
         while sums:
-            column, counts_manhattan = space.first_cost_column + lowest_bit(sums), space.counts_manhattan[lowest_bit(sums)]
+            column, counts_manhattan = (
+                space.first_cost_column + lowest_bit(sums),
+                space.counts_manhattan[lowest_bit(sums)],
+            )
             write(children, column, read(children, column) + where(look_up(counts_manhattan, moved) != 0, rise, 0))
             sums &= sums - 1
 

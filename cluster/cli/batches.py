@@ -1,0 +1,135 @@
+"""`pdbgen solve`."""
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from cluster.cli import options
+from cluster.cli.display import Display, counted, printable
+from cluster.cli.signals import Stopped
+
+if TYPE_CHECKING:
+    from solve.results import Result
+
+_WIDTHS = {"id": -10, "status": -10, "cost": 4, "nodes": 15, "seconds": 10, "goal": -11}  # negative: set to the left
+_TABLE_FIELDS = ("id", "status", "cost", "nodes", "seconds", "solution")
+
+
+@click.command(cls=options.PatternCommand)
+@click.argument("kind")
+@click.argument("files", nargs=-1)
+@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="A .jsonl or .csv file. A rerun resumes.")
+@click.option("--fields", metavar="NAMES", help="The columns to write, such as id,cost,solution.")
+@click.option("--timeout", type=float, metavar="SECONDS", help="For each instance, building aside.")
+@options.heuristic
+@options.folders
+@options.running
+@options.as_json
+def solve(
+    kind: str,
+    files: tuple[str, ...],
+    out: Path | None,
+    fields: str | None,
+    timeout: float | None,
+    store: str | None,
+    cache: str | None,
+    address: str | None,
+    workers: int | None,
+    memory: str | None,
+    as_json: bool,
+    **choices: Any,
+) -> int:
+    """Solve a batch optimally, building tables as needed.
+
+    KIND is 8-puzzle, 15-puzzle, 24-puzzle or tiles:WxH. FILES are files or folders of instances, or a board in
+    quotes; with none, or -, they come from standard input.
+
+    \b
+    Example:
+      pdbgen solve 15-puzzle boards.txt --heuristic 7-8 --out results.jsonl
+    """
+    from solve.batches import require_timeout, solve_feed
+    from solve.feed import Feed
+    from solve.formats import json_lines, parse_fields
+    from solve.kind import Options, Setting
+    from solve.kinds import open_kind
+    from solve.result_file import ResultFile
+    from solve.sources import sources_of
+
+    began = time.perf_counter()
+    opened, columns, sources = open_kind(kind, Options(**choices)), parse_fields(fields), sources_of(files or ["-"])
+    require_timeout(timeout)
+    summary = _Summary()
+    with ExitStack() as stack:
+        display, result_file = stack.enter_context(Display()), None
+        display.say(f"solving {opened.title}")
+        if out is not None:
+            stamp = {**opened.stamp, "input": [source.digest() for source in sources]}
+            result_file = stack.enter_context(ResultFile(out, columns, stamp))
+            if result_file.kept:
+                display.say(f"continuing {out}, which has {counted(result_file.kept, 'result')} already")
+        setting = Setting.of(
+            stack.enter_context(options.pool_at(address, workers)), store, cache, memory, timeout, display
+        )
+        results = solve_feed(opened, Feed.of_sources(opened, sources, display), setting, result_file)
+        try:
+            for ready in stack.enter_context(closing(results)):
+                if as_json:
+                    display.print(json_lines(ready, columns)[:-1])
+                elif out is None:
+                    display.print(_table(ready, columns if fields else _TABLE_FIELDS, not summary.statuses))
+                summary.add(ready)
+        except Stopped as stop:
+            if out is not None:
+                stop.add_note("The finished results are saved. Run the same command again to do the rest.")
+            raise
+    if not as_json:
+        click.echo(summary.text(opened.title, time.perf_counter() - began) + (f"; results in {out}" if out else ""))
+    return 0 if summary.all_answered() else 1
+
+
+def _table(results: Sequence["Result"], fields: Sequence[str], with_header: bool) -> str:
+    """Columns have fixed widths, as rows go out before the later ones are known."""
+
+    def cell(result: "Result", field: str) -> str:
+        value = getattr(result, field)
+        if value is None:
+            return printable(result.message or "") if field == "solution" and "message" not in fields else "-"
+        return f"{value:.4f}" if field == "seconds" else f"{value:,}" if field == "nodes" else printable(str(value))
+
+    def line(cells: Sequence[str]) -> str:
+        widths = (_WIDTHS.get(field, -len(field)) for field in fields)
+        return "  ".join(text.rjust(width).ljust(-width) for text, width in zip(cells, widths, strict=True)).rstrip()
+
+    rows = [[cell(result, field) for field in fields] for result in results]
+    return "\n".join(map(line, [fields, *rows] if with_header else rows))
+
+
+class _Summary:
+    def __init__(self) -> None:
+        self.statuses: Counter[str] = Counter()
+        self._cost = self._nodes = 0
+        self._seconds = 0.0
+
+    def add(self, results: Sequence["Result"]) -> None:
+        self.statuses.update(result.status for result in results)
+        self._cost += sum(result.cost or 0 for result in results)
+        self._nodes += sum(result.nodes for result in results)
+        self._seconds += sum(result.seconds for result in results)
+
+    def all_answered(self) -> bool:
+        from solve.results import ANSWERS
+
+        return self.statuses.keys() <= set(ANSWERS)
+
+    def text(self, title: str, elapsed: float) -> str:
+        counts = ", ".join(f"{count:,} {status}" for status, count in self.statuses.most_common()) or "no instances"
+        mean = f"; mean cost {self._cost / self.statuses['solved']:.2f}" if self.statuses["solved"] else ""
+        return (
+            f"{title}: {counts}{mean}; {self._nodes:,} nodes in {self._seconds:.2f} s of search; {elapsed:.2f} s in all"
+        )

@@ -1,0 +1,144 @@
+"""`pdbgen generate`, `check` and `lookup`."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeVar
+
+import click
+
+from cluster.cli import options
+from cluster.cli.display import Display, counted, print_json, printable
+
+Item = TypeVar("Item")
+
+
+def _in_groups(items: Iterable[Item]) -> Iterator[list[Item]]:
+    rest = iter(items)
+    while group := list(itertools.islice(rest, 4096)):
+        yield group
+
+
+@click.command()
+@click.argument("kind")
+@click.option("--count", type=click.IntRange(0, 10**15), default=1, metavar="N", help="How many. Default: 1.")
+@click.option("--seed", type=click.IntRange(0), metavar="S", help="Default: a fresh one, which is reported.")
+@click.option("--walk", type=click.IntRange(0, 10**6), metavar="N", help="Make each by N random moves from the goal.")
+@options.goal
+@options.as_json
+def generate(kind: str, count: int, seed: int | None, walk: int | None, goal: str | None, as_json: bool) -> None:
+    """Print random instances, in the form that solve reads.
+
+    Without --walk, every solvable board is equally likely.
+
+    \b
+    Example:
+      pdbgen generate 15-puzzle --count 1000 --seed 1 > boards.txt
+    """
+    import secrets
+
+    from solve.kind import Options
+    from solve.kinds import open_kind
+
+    opened = open_kind(kind, Options(goal=goal))
+    seed = secrets.randbits(32) if seed is None else seed
+    click.echo(f"generating {opened.title}, seed {seed}", err=True)
+    for group in _in_groups(enumerate(itertools.islice(opened.generate(seed, walk), count), 1)):
+        if as_json:
+            print_json({"id": str(number), **opened.as_json(problem)} for number, problem in group)
+        else:
+            click.echo("\n".join(opened.as_text(problem) for _, problem in group))
+
+
+@click.command()
+@click.argument("kind")
+@click.argument("files", nargs=-1, required=True)
+@click.option("--results", "results_file", metavar="FILE", required=True, help="What solve wrote: JSON Lines or CSV.")
+@click.option("--goal", metavar="GOAL", help="Default: the one that the results name.")
+@options.as_json
+def check(kind: str, files: tuple[str, ...], results_file: str, goal: str | None, as_json: bool) -> int:
+    """Replay results, without the solver.
+
+    It checks that each solution is legal, ends at the goal and has the stated cost, and that each unsolvable
+    board is so. A replay cannot show that no shorter solution exists.
+
+    \b
+    Example:
+      pdbgen check 15-puzzle boards.txt --results results.jsonl
+    """
+    from solve.checking import check_results
+    from solve.feed import Feed
+    from solve.formats import read_results
+    from solve.kind import Options
+    from solve.kinds import open_kind
+    from solve.sources import sources_of
+
+    results = itertools.chain.from_iterable(map(read_results, sources_of([results_file])))
+    first = list(itertools.islice(results, 1))
+    opened = open_kind(kind, Options(goal=goal or next((str(each.goal) for each in first if each.goal), None)))
+    instances = Feed.of_sources(opened, sources_of(files), Display()).waiting()
+    total = faults = 0
+    for verdicts in _in_groups(check_results(opened, instances, itertools.chain(first, results))):
+        failed = [verdict for verdict in verdicts if not verdict.ok]
+        total, faults = total + len(verdicts), faults + len(failed)
+        if as_json:
+            print_json(map(vars, verdicts))
+        elif failed:
+            click.echo("\n".join(printable(f"{verdict.id}: {verdict.message}") for verdict in failed))
+    if not as_json:
+        click.echo(f"{opened.title}: {counted(total - faults, 'result')} correct, {counted(faults, 'fault')}")
+    return 1 if faults else 0
+
+
+@click.command(cls=options.PatternCommand)
+@click.argument("puzzle")
+@click.argument("files", nargs=-1)
+@options.heuristic
+@options.folders
+@options.running
+@options.as_json
+def lookup(
+    puzzle: str,
+    files: tuple[str, ...],
+    store: str | None,
+    cache: str | None,
+    address: str | None,
+    workers: int | None,
+    memory: str | None,
+    as_json: bool,
+    **choices: Any,
+) -> int:
+    """Print the lower bound for each instance.
+
+    It builds the tables of a named heuristic if need be. By default it uses the strongest stored preset.
+
+    \b
+    Example:
+      pdbgen lookup 15-puzzle boards.txt --heuristic 6-6-3
+    """
+    from solve.feed import Feed
+    from solve.kind import Options, Setting
+    from solve.kinds import open_kind
+    from solve.sources import sources_of
+
+    opened, sources = open_kind(puzzle, Options(**choices)), sources_of(files or ["-"])
+    with Display() as display, options.pool_at(address, workers) as pool:
+        display.say(f"looking up {opened.title}")
+        feed = Feed.of_sources(opened, sources, display)
+        opened.screen([instance for _, instance in feed.sample()])
+        estimate = opened.estimator(Setting.of(pool, store, cache, memory, None, display))
+    status = 0
+    for group in _in_groups(feed.waiting()):
+        estimates = iter(estimate([instance.problem for instance in group if instance.error is None]))
+        records: list[dict[str, Any]] = [
+            {"id": each.id, "estimate": None, "status": "invalid", "message": each.error}
+            if each.error
+            else {"id": each.id, "estimate": next(estimates)}
+            for each in group
+        ]
+        status |= any(instance.error for instance in group)
+        if as_json:
+            print_json(records)
+        else:
+            lines = (f"{record['id']:<10}  {record.get('message') or record['estimate']}" for record in records)
+            click.echo("\n".join(map(printable, lines)))
+    return status

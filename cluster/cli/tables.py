@@ -1,0 +1,191 @@
+"""`pdbgen build` and `pdbgen tables`."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from cluster.cli import options
+from cluster.cli.display import Display, counted, print_json, print_table, printable
+
+if TYPE_CHECKING:
+    from storage.tables import StoredTable, TableStore
+
+HISTOGRAM_WIDTH = 50
+
+
+@click.command(cls=options.PatternCommand)
+@click.argument("puzzle")
+@options.heuristic
+@options.folders
+@options.running
+@options.as_json
+def build(
+    puzzle: str, cache: str | None, address: str | None, workers: int | None, as_json: bool, **choices: Any
+) -> None:
+    """Build tables. Those already stored are kept.
+
+    PUZZLE is 8-puzzle, 15-puzzle, 24-puzzle or tiles:WxH. By default it builds the strongest preset that fits.
+
+    \b
+    Examples:
+      pdbgen build 15-puzzle --heuristic 7-8
+      pdbgen build 24-puzzle --pattern 2,3,4,7,8,9 --cluster local
+    """
+    import pdbgen
+    from pdbgen.sizes import format_size
+    from pdbgen.tiles.puzzle import TilePuzzle
+
+    with Display() as display, options.pool_at(address, workers) as pool:
+        display.say(f"building for {TilePuzzle.parse(puzzle, choices['goal']).title}")
+        built = pdbgen.build(puzzle, pool=pool, listener=display, **choices)
+    if as_json:
+        print_json(map(vars, built))
+    elif built:
+        rows = (
+            (
+                each.name,
+                f"{each.entries:,}",
+                format_size(each.stored_bytes),
+                f"{each.seconds:.2f}" if each.built else "kept",
+            )
+            for each in built
+        )
+        print_table(("table", "entries", "stored", "seconds"), rows)
+    else:
+        click.echo("This heuristic needs no table.")
+
+
+@click.group()
+def tables() -> None:
+    """List, show, verify or remove stored tables."""
+
+
+def _describe(table: "StoredTable") -> dict[str, Any]:
+    figures = {"entries": table.entries, "histogram": table.histogram, "stored_bytes": table.stored_bytes()}
+    return {"name": table.name, "path": table.layout.path, **figures, "definition": table.definition}
+
+
+def _chosen(store: "TableStore", names: tuple[str, ...]) -> list[str]:
+    """A table may also be named by its path."""
+    from storage.errors import MissingTableError
+
+    known = store.names()
+    chosen = [name.removeprefix(f"{store.root}/").rstrip("/") for name in names]
+    for name in chosen:
+        if name not in known:
+            raise MissingTableError(f"the store {store.root} has no table {name}; `pdbgen tables list` shows them")
+    return chosen or known
+
+
+@tables.command("list")
+@options.folders
+@options.as_json
+def list_tables(store: str | None, cache: str | None, as_json: bool) -> int:
+    """List the finished tables in the store."""
+    from pdbgen.sizes import format_size
+    from storage.errors import DamagedError, MissingTableError
+    from storage.tables import TableStore
+
+    opened, found, status = TableStore(store), [], 0
+    for name in opened.names():
+        try:
+            found.append(_describe(opened.open(name)))
+        except MissingTableError:
+            click.echo(printable(f"{name} is unfinished; build it again, or remove it"), err=True)
+        except DamagedError as error:
+            click.echo(printable(str(error)), err=True)
+            status = 1
+    if as_json:
+        print_json(found)
+    else:
+        rows = [(each["name"], f"{each['entries']:,}", format_size(each["stored_bytes"])) for each in found]
+        if rows:
+            print_table(("table", "entries", "stored"), rows)
+        click.echo(f"{counted(len(rows), 'table')} in {opened.root}")
+    return status
+
+
+@tables.command()
+@click.argument("names", nargs=-1, required=True)
+@options.folders
+@options.as_json
+def show(names: tuple[str, ...], store: str | None, cache: str | None, as_json: bool) -> None:
+    """Show tables' definitions and histograms."""
+    from pdbgen.sizes import format_size
+    from storage.tables import TableStore
+
+    opened = TableStore(store)
+    for table in map(opened.open, _chosen(opened, names)):
+        if as_json:
+            print_json([_describe(table)])
+            continue
+        mean = sum(distance * count for distance, count in enumerate(table.histogram)) / table.entries
+        facts = {"table": table.name, "path": table.layout.path, **table.definition["puzzle"]}
+        facts |= {**table.definition["abstraction"], "entries": f"{table.entries:,}", "mean": f"{mean:.4f}"}
+        facts["stored"] = f"{format_size(size := table.stored_bytes())}, {8 * size / table.entries:.2f} bits an entry"
+        for label, value in facts.items():
+            click.echo(printable(f"{label.replace('_', ' '):<18} {value}"))
+        for distance, count in enumerate(table.histogram):
+            click.echo(
+                f"{distance:>4} {count:>15,} {'#' * round(HISTOGRAM_WIDTH * count / max(table.histogram))}".rstrip()
+            )
+
+
+@tables.command()
+@click.argument("names", nargs=-1)
+@click.option("--repair", is_flag=True, help="Build damaged tables again, and drop damaged unpacked copies.")
+@options.folders
+@options.running
+@options.as_json
+def verify(
+    names: tuple[str, ...],
+    repair: bool,
+    store: str | None,
+    cache: str | None,
+    address: str | None,
+    workers: int | None,
+    memory: str | None,
+    as_json: bool,
+) -> int:
+    """Check every chunk and unpacked copy against its checksum. By default, of all tables."""
+    from pdbgen.capacity import Capacity
+    from pdbgen.mending import faults_of, mend
+    from storage.tables import TableStore
+
+    opened, status = TableStore(store), 0
+    with Display() as display, options.pool_at(address, workers) as pool:
+        for name in _chosen(opened, names):
+            if not names and name not in opened:
+                continue
+            faults = faults_of(name, opened, cache)
+            if repair:
+                mend(name, Capacity.of(opened, pool, memory), cache, pool, display)
+            status |= bool(faults) and not repair
+            if as_json:
+                print_json([{"name": name, "ok": not faults, "faults": faults, "repaired": bool(faults) and repair}])
+            else:
+                lines = [f"{name}: {'repaired' if faults else 'ok'}"] if repair or not faults else faults
+                display.print("\n".join(map(printable, lines)))
+    return status
+
+
+@tables.command()
+@click.argument("names", nargs=-1)
+@click.option("--all", "everything", is_flag=True, help="Remove every table in the store.")
+@options.folders
+@options.as_json
+def remove(names: tuple[str, ...], everything: bool, store: str | None, cache: str | None, as_json: bool) -> None:
+    """Delete tables, and this node's unpacked copies of them."""
+    from storage.cache import NodeCache
+    from storage.tables import TableStore
+
+    if bool(names) == everything:
+        raise click.UsageError("name the tables to remove, or give --all")
+    opened = TableStore(store)
+    for name in dict.fromkeys(_chosen(opened, names)):
+        opened.remove(name)
+        NodeCache(cache).remove(name)
+        if as_json:
+            print_json([{"name": name, "removed": True}])
+        else:
+            click.echo(printable(f"removed {name}"))

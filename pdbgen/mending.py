@@ -1,0 +1,49 @@
+"""Finds and mends damage to a stored table and to its unpacked copies."""
+
+from pdbgen.building import ensure_table
+from pdbgen.capacity import Capacity
+from pdbgen.events import Listener
+from pdbgen.tiles.table import TileTable
+from storage.cache import NodeCache, cache_for_nodes
+from storage.chunks import ChunkReader
+from storage.errors import DamagedError
+from storage.files import Location
+from storage.tables import TableStore, damage
+from workers.pool import Host, Pool, gather
+
+
+def _store_faults(name: str, store: TableStore) -> list[DamagedError]:
+    if name not in store:
+        return [damage(store.path_of(name), "it is unfinished")]
+    try:
+        return ChunkReader(store.open(name)).faults()
+    except DamagedError as error:
+        return [error]
+
+
+def _cache_faults(name: str, store: TableStore, cache: Location | None) -> list[DamagedError]:
+    try:
+        return NodeCache(cache).faults(store.open(name)) if name in store else []
+    except DamagedError:
+        return []  # a fault of the store
+
+
+def faults_of(name: str, store: TableStore, cache: Location | None) -> list[str]:
+    return [str(fault) for fault in (*_store_faults(name, store), *_cache_faults(name, store, cache))]
+
+
+def _drop_if_damaged(host: Host | None, name: str, store: TableStore, cache: Location | None) -> None:
+    if _cache_faults(name, store, cache):
+        NodeCache(cache).remove(name)
+
+
+def mend(name: str, capacity: Capacity, cache: Location | None, pool: Pool, listener: Listener) -> None:
+    """A table's name says what it is, so one whose metadata is lost can still be built again."""
+    store = capacity.store
+    if _store_faults(name, store):
+        table = TileTable.from_name(name)
+        capacity.require_room_for([table])
+        store.remove(name)
+        ensure_table(table, store, pool, listener)
+    _drop_if_damaged(None, name, store, cache)
+    gather([pool.submit(worker, _drop_if_damaged, name, store, cache_for_nodes(cache)) for worker in range(pool.size)])

@@ -1,0 +1,118 @@
+"""`solve.batch`: a stream of instances to a stream of results, in input order."""
+
+import math
+import os
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from typing import Any
+
+from pdbgen.errors import InputError
+from pdbgen.events import Listener, Progress, ignore
+from pdbgen.tiles.catalogue import Pattern
+from pdbgen.tiles.puzzle import Goal
+from solve.feed import SAMPLE_SIZE, Feed
+from solve.kind import Kind, Options, Setting, Solver
+from solve.kinds import open_kind
+from solve.result_file import ResultFile
+from solve.results import Result
+from solve.runner import Runner
+from solve.sources import sources_of
+from storage.files import Location
+from workers.pool import Pool
+from workers.threads import given_or_threads
+
+PIPE_LENGTH_GUESS = 10
+"""A pipe that fills the sample is taken to hold this many samples."""
+
+
+def batch(
+    kind: str,
+    instances: Iterable[Any] | Location,
+    *,
+    heuristic: str | None = None,
+    patterns: Sequence[Pattern] | None = None,
+    goal: Goal | None = None,
+    blank: str = "region",
+    timeout: float | None = None,
+    store: Location | None = None,
+    cache: Location | None = None,
+    pool: Pool | None = None,
+    workers: int | None = None,
+    memory: int | str | None = None,
+    listener: Listener = ignore,
+) -> Iterator[Result]:
+    """Solves instances optimally, and yields one result for each, in input order, as they become ready.
+
+    Missing tables are built first. A malformed instance gives an `invalid` result, and the rest still run.
+    The other arguments are those of `pdbgen.build` and `pdbgen.load`.
+
+    Args:
+        kind: `8-puzzle`, `15-puzzle`, `24-puzzle` or `tiles:WxH`.
+        instances: A path, or any iterable of boards, which is read lazily. A board is a sequence or an array of
+            tiles, text, or a mapping with `id` and `board`.
+        heuristic: A preset. By default, the best stored one, or a stronger one if building it repays itself.
+        timeout: Seconds of the workers' time for each instance, building aside.
+
+    Raises:
+        InputError: For a bad name or option, at once; while iterating, for tables that do not fit.
+    """
+    opened = open_kind(kind, Options(heuristic, patterns, goal, blank))
+    require_timeout(timeout)
+    if isinstance(instances, str | os.PathLike):
+        feed = Feed.of_sources(opened, sources_of([instances]), listener)
+    else:
+        feed = Feed.of_values(opened, instances)
+
+    def results() -> Iterator[Result]:
+        with given_or_threads(pool, workers) as running:
+            setting = Setting.of(running, store, cache, memory, timeout, listener)
+            for ready in solve_feed(opened, feed, setting):
+                yield from ready
+
+    return results()
+
+
+def require_timeout(timeout: float | None) -> None:
+    if timeout is not None and (math.isnan(timeout) or timeout <= 0):
+        raise InputError(f"the timeout is a number of seconds above 0, not {timeout}")
+
+
+def solve_feed(
+    kind: Kind, feed: Feed, setting: Setting, out: ResultFile | None = None
+) -> Generator[list[Result], None, None]:
+    """Yields the results in input order, some at a time. With `out`, each is saved there as soon as it exists."""
+    sample = [instance for _, instance in feed.sample(lambda position: out is None or not out.has(position))]
+    kept = 0 if out is None else out.kept
+    if not kept:
+        kind.screen(sample)
+
+    def prepare() -> Callable[[], Solver]:
+        total = feed.expected()
+        guess = len(sample) * (PIPE_LENGTH_GUESS if len(sample) == SAMPLE_SIZE else 1)
+        return kind.prepare(sample, guess if total is None else max(total - kept, len(sample)), setting)
+
+    held_back: dict[int, Result] = {}
+    position, done = 0, kept
+    for finished in Runner(setting.pool, kind.settle, prepare).run(iter(feed)):
+        if out is not None:
+            out.save(finished)
+        held_back.update(finished)
+        done += len(finished)
+        setting.listener(Progress("solving", done, feed.expected()))
+        for ready in _runs_from(position, held_back, out):
+            if out is not None:
+                out.write(ready)
+            position += len(ready)
+            yield ready
+
+
+def _runs_from(position: int, held_back: dict[int, Result], out: ResultFile | None) -> Iterator[list[Result]]:
+    """The new and the saved results that follow on from a position without a gap."""
+    ready = []
+    while position in held_back or (out is not None and out.has(position)):
+        ready.append(held_back.pop(position) if out is None or position in held_back else out.saved(position))
+        position += 1
+        if len(ready) == SAMPLE_SIZE:
+            yield ready
+            ready = []
+    if ready:
+        yield ready

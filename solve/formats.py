@@ -1,0 +1,76 @@
+"""Results as JSON Lines and CSV."""
+
+import csv
+import io
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import orjson
+
+from pdbgen.errors import InputError, unknown_name
+from solve.results import FIELDS, Result
+from solve.sources import Source
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
+_JSON_COLUMNS = ("cost", "optimal", "nodes", "seconds", "lower_bound")
+
+
+def parse_fields(text: str | None) -> Sequence[str]:
+    if text is None:
+        return FIELDS
+    fields = list(dict.fromkeys(text.lower().replace(",", " ").split()))
+    for field in fields or [text]:
+        if field not in FIELDS:
+            raise unknown_name("field", field, FIELDS)
+    return fields
+
+
+def json_lines(results: Sequence[Result], fields: Sequence[str]) -> bytes:
+    records = results if fields is FIELDS else ({field: getattr(each, field) for field in fields} for each in results)
+    return b"".join([orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE) for record in records])
+
+
+def csv_rows(results: Sequence[Result], fields: Sequence[str]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows([_cell(getattr(result, field)) for field in fields] for result in results)
+    return text.getvalue().encode()
+
+
+def _cell(value: Any) -> str:
+    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
+    if isinstance(value, str):
+        return "'" + value if value.startswith(_FORMULA_STARTS) else value
+    return "" if value is None else orjson.dumps(value).decode()
+
+
+def read_results(source: Source) -> Iterator[Result]:
+    """From JSON Lines or from CSV with a header. Fields that we do not write are ignored."""
+    numbered = ((number, line) for number, line in enumerate(source.lines(), 1) if line.strip(" \t\n,;"))
+    number, first = next(numbered, (0, "{"))
+    try:
+        if first.lstrip().startswith("{"):
+            for number, line in itertools.chain([(number, first)] if number else [], numbered):  # noqa: B007, B020
+                yield _result_of(orjson.loads(line))
+        else:
+            delimiter = max(",;\t", key=first.count)
+            names = [name.strip().lower() for name in next(csv.reader([first], delimiter=delimiter))]
+            rows = csv.reader((line for _, line in numbered), delimiter=delimiter)
+            for row in rows:
+                number += 1
+                yield _result_of({name: _value(name, cell) for name, cell in zip(names, row, strict=False)})
+    except (ValueError, csv.Error) as error:
+        raise InputError(f"{source.name}, line {number}: not a result: {error}") from None
+
+
+def _value(name: str, cell: str) -> Any:
+    if name in _JSON_COLUMNS:
+        return orjson.loads(cell.strip().lower() or "null")
+    return cell.removeprefix("'") if name == "id" else cell.strip()
+
+
+def _result_of(record: Any) -> Result:
+    if not isinstance(record, Mapping) or "id" not in record or not {"status", "solution"} & record.keys():
+        raise ValueError("it needs an id, and a status or a solution")
+    fields = {field: record[field] for field in FIELDS if field in record}
+    return Result(**{**fields, "id": str(record["id"]), "status": str(record.get("status", "solved")).lower()})

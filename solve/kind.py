@@ -1,0 +1,117 @@
+"""What a kind of instance supplies to the batch runner and the command line."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from pdbgen.capacity import Capacity
+from pdbgen.events import Listener
+from pdbgen.tiles.catalogue import Pattern
+from pdbgen.tiles.puzzle import Goal
+from solve.results import Result
+from solve.sources import Source
+from storage.cache import cache_for_nodes
+from storage.files import Location
+from storage.tables import TableStore
+from workers.pool import Pool
+
+
+@dataclass(frozen=True)
+class Options:
+    """The choices that shape answers. A kind reads those that apply to it."""
+
+    heuristic: str | None = None
+    patterns: Sequence[Pattern] | None = None
+    goal: Goal | None = None
+    blank: str = "region"
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Where a batch runs, and within what limits."""
+
+    pool: Pool
+    capacity: Capacity
+    cache: Location | None
+    """None leaves each node to find its own."""
+    timeout: float | None
+    listener: Listener
+
+    @classmethod
+    def of(
+        cls,
+        pool: Pool,
+        store: Location | None,
+        cache: Location | None,
+        memory: int | str | None,
+        timeout: float | None,
+        listener: Listener,
+    ) -> "Setting":
+        return cls(pool, Capacity.of(TableStore(store), pool, memory), cache_for_nodes(cache), timeout, listener)
+
+
+@dataclass(slots=True)
+class Instance:
+    id: str
+    """Empty until the feed names it, if the input does not."""
+    problem: Any = None
+    error: str | None = None
+    """Where and why it is invalid."""
+    doubt: str | None = None
+    """Where and why it looks meant for other options."""
+
+
+class Unfinished(Protocol):
+    """A search that outlasted a worker's turn. The driver keeps it, and deals it out in pieces."""
+
+    def take(self, parts: int) -> Any | None:
+        """About one of `parts` equal shares of the work left, or None if workers have all of it."""
+
+    def give_back(self, outcome: Any) -> Result | None:
+        """Takes in what a worker made of a piece. Returns the result once there is one."""
+
+
+class Solver(Protocol):
+    """Lives on a worker. It keeps nothing between calls, and each call ends after about `seconds`."""
+
+    def start(self, instances: Sequence[tuple[str, Any]], seconds: float) -> Sequence[Result | Unfinished]:
+        """Outcomes for the first one or more of these ids and problems. Only the last may be unfinished."""
+
+    def resume(self, piece: Any, seconds: float) -> Any: ...
+
+
+class Kind(Protocol):
+    @property
+    def title(self) -> str:
+        """What is being solved, for people."""
+
+    @property
+    def stamp(self) -> Mapping[str, Any]:
+        """The kind and its options in one spelling. Results under different stamps are not mixed."""
+
+    def read(self, source: Source, listener: Listener) -> Iterator[Instance]: ...
+
+    def instance_of(self, value: Any, place: str) -> Instance:
+        """From a Python value."""
+
+    def screen(self, sample: Sequence[Instance]) -> None:
+        """Raises InputError if the first instances show that the options are wrong for them."""
+
+    def settle(self, instance: Instance) -> Result | None:
+        """The result, if it takes no search."""
+
+    def prepare(self, sample: Sequence[Instance], count: int, setting: Setting) -> Callable[[], Solver]:
+        """Builds what about `count` instances like these need. What it returns is called on each worker."""
+
+    def estimator(self, setting: Setting) -> Callable[[Sequence[Any]], list[int]]:
+        """A function from problems to their lower bounds."""
+
+    def fault_in(self, instance: Instance, result: Result) -> str | None:
+        """What is wrong with an answer, found without the solver."""
+
+    def generate(self, seed: int, walk: int | None) -> Iterator[Any]:
+        """Random problems, without end."""
+
+    def as_text(self, problem: Any) -> str: ...
+
+    def as_json(self, problem: Any) -> Mapping[str, Any]: ...

@@ -1,0 +1,87 @@
+"""The file of `--out`: a view in input order of the journal that lies beside it."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import IO, Any, Self
+
+import orjson
+
+import pdbgen
+from pdbgen.errors import InputError
+from solve.formats import csv_rows, json_lines
+from solve.results import RETRIED, Result
+from storage.files import PARTIAL_SUFFIX
+from storage.journal import Journal, MismatchError
+
+
+class ResultFile:
+    def __init__(self, path: Path, fields: Sequence[str], stamp: Mapping[str, Any]) -> None:
+        if path.suffix.lower() not in (".jsonl", ".csv"):
+            raise InputError(f"the name of the result file must end in .jsonl or .csv, and {path.name} does not")
+        if not path.parent.is_dir():
+            raise InputError(f"there is no folder {path.parent} for {path.name}")
+        self._path, self._fields = path, fields
+        self._journal = Journal(path.with_name(f"{path.name}.journal"), stamp, pdbgen.__version__)
+        self._stream: IO[bytes] | None = None
+        self._written = 0
+        try:
+            self._load()
+        except BaseException:
+            self._journal.close()
+            raise
+        self.kept = self._journal.kept
+        self.has = self._journal.has
+        # A rerun writes elsewhere until it has caught up, so that stopping it never leaves a shorter file.
+        self._draft = path.with_name(path.name + PARTIAL_SUFFIX) if path.exists() else None
+
+    def _load(self) -> None:
+        exists = self._path.exists()
+        advice = f"Give another --out, or delete {self._path} to start again"
+        try:
+            self._journal.load()
+        except MismatchError as error:
+            if exists:
+                raise MismatchError(f"{error}; the two would not mix. {advice}") from None
+            self._journal.clear()
+        if exists and self._path.stat().st_size and not self._journal.extent:
+            raise InputError(f"{self._path} exists, and has no journal to continue from. {advice}")
+
+    def saved(self, position: int) -> Result:
+        return Result(**orjson.loads(self._journal.read(position)))
+
+    def save(self, finished: Sequence[tuple[int, Result]]) -> None:
+        if finished and not self._path.exists():
+            self._open()  # the file's absence means that the user has let go of the journal
+        self._journal.append(
+            (b"retry" if result.status in RETRIED else b"final", position, orjson.dumps(result))
+            for position, result in finished
+        )
+
+    def write(self, results: Sequence[Result]) -> None:
+        """The next results in input order."""
+        stream, is_csv = self._open(), self._path.suffix.lower() == ".csv"
+        if is_csv and results and not self._written:
+            stream.write(",".join(self._fields).encode() + b"\r\n")
+        stream.write((csv_rows if is_csv else json_lines)(results, self._fields))
+        stream.flush()
+        self._written += len(results)
+        if self._draft is not None and self._written >= self._journal.extent:
+            self._draft.replace(self._path)
+            self._draft = None
+
+    def _open(self) -> IO[bytes]:
+        if self._stream is None:
+            self._stream = (self._draft or self._path).open("wb")
+        return self._stream
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: object, *details: object) -> None:
+        if failure is None:
+            self.write([])  # a batch of no instances still gets its file
+        if self._stream is not None:
+            self._stream.close()
+        if self._draft is not None:
+            self._draft.unlink(missing_ok=True)
+        self._journal.close()

@@ -1,0 +1,38 @@
+"""The one result that each instance gets."""
+
+import dataclasses
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import Any, Literal
+
+Status = Literal["solved", "unsolvable", "timeout", "gave-up", "invalid", "failed"]
+ANSWERS = ("solved", "unsolvable")
+RETRIED = ("timeout", "failed")
+
+
+@dataclass(frozen=True)
+class Result:
+    id: str
+    """The input's own name or number; else the file's stem where a file is one instance; else the position."""
+    status: Status
+    cost: int | None = None
+    optimal: bool | None = None
+    """Whether the cost is proved least."""
+    solution: Any = None
+    """For tiles, a string of `l r u d`: the way the blank moves."""
+    nodes: int = 0
+    """Nodes generated."""
+    seconds: float = 0.0
+    """The workers' time on this instance."""
+    goal: str | None = None
+    message: str | None = None
+    """Why there is no solution."""
+    lower_bound: int | None = None
+    """What was proved before giving up: no solution costs less."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Result, _values(self)  # half the size of the default, which names every field
+
+
+FIELDS = tuple(field.name for field in dataclasses.fields(Result))
+_values = attrgetter(*FIELDS)

@@ -1,0 +1,142 @@
+"""Keeps the workers busy with a stream of instances. It knows no kind of instance.
+
+A worker's turn is short, and hands back whatever is not done. So the driver can stop, or deal the work out
+anew, at any time and on any back end, and no worker needs to be interrupted.
+"""
+
+import heapq
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Any
+
+from solve.feed import POLL_SECONDS, Numbered
+from solve.kind import Instance, Solver, Unfinished
+from solve.results import Result
+from workers.pool import Hosted, Pool
+
+TURN_SECONDS = 0.1
+WINDOW = 1 << 16
+"""How far past the oldest unfinished instance the batch reads. It bounds the results held back for order."""
+FIRST_GROUP, MAX_GROUP = 16, 2048
+
+Finished = list[tuple[int, Result]]
+
+
+@dataclass(frozen=True)
+class _Turn:
+    worker: int
+    position: int
+    group: Sequence[Numbered] = ()
+    """Empty for a piece of the unfinished search at `position`."""
+
+
+class Runner:
+    def __init__(
+        self, pool: Pool, settle: Callable[[Instance], Result | None], prepare: Callable[[], Callable[[], Solver]]
+    ) -> None:
+        self._pool, self._settle, self._prepare = pool, settle, prepare
+        self._solvers: list[Hosted[Solver]] = []
+        self._waiting: list[Numbered] = []  # a heap
+        self._unfinished: dict[int, Unfinished] = {}
+        self._turns: dict[Future[Any], _Turn] = {}
+        self._group_size = FIRST_GROUP
+        self._last_read, self._has_ended = -1, False
+
+    def run(self, instances: Iterator[Numbered | None]) -> Iterator[Finished]:
+        """Yields results with their positions as they come, and now and then none."""
+        with ExitStack() as stack:
+            while not self._has_ended or self._waiting or self._unfinished or self._turns:
+                settled, is_starved = self._read(instances)
+                yield settled
+                if self._waiting and not self._solvers:
+                    self._solvers = stack.enter_context(self._pool.hosting([self._prepare()] * self._pool.size))
+                self._deal()
+                if self._turns:
+                    patience = 0 if len(settled) >= MAX_GROUP else POLL_SECONDS if is_starved else None
+                    yield [
+                        item for turn in wait(self._turns, patience, FIRST_COMPLETED).done for item in self._end(turn)
+                    ]
+                elif is_starved:
+                    time.sleep(POLL_SECONDS)
+
+    def _read(self, instances: Iterator[Numbered | None]) -> tuple[Finished, bool]:
+        """Tops up the waiting instances. Returns those that need no search, and whether the input ran dry."""
+        settled: Finished = []
+        under_way = [*self._unfinished, *(turn.position for turn in self._turns.values())]
+        oldest = min([*under_way, *(position for position, _ in self._waiting[:1])], default=None)
+        wanted = 2 * self._pool.size * self._group_size
+        while len(self._waiting) < wanted and len(settled) < MAX_GROUP and not self._has_ended:
+            if oldest is not None and self._last_read >= oldest + WINDOW:
+                break
+            try:
+                item = next(instances)
+            except StopIteration:
+                self._has_ended = True
+                break
+            if item is None:
+                return settled, True
+            self._last_read, result = item[0], self._settle(item[1])
+            if result is None:
+                heapq.heappush(self._waiting, item)
+            else:
+                settled.append((item[0], result))
+        return settled, False
+
+    def _deal(self) -> None:
+        """Idle workers first. Quick instances are also queued one turn ahead, to hide the driver's round trip."""
+        load = Counter(turn.worker for turn in self._turns.values())
+        workers = range(len(self._solvers))
+        idle = [worker for worker in workers if not load[worker]]
+        for dealt, worker in enumerate(idle):
+            attended = {turn.position for turn in self._turns.values()}
+            unattended = [position for position in self._unfinished if position not in attended]
+            if self._waiting and not unattended:
+                self._start(worker, len(idle) - dealt)
+                continue
+            # With no instance left to start, searches are cut so that every worker can have a piece.
+            parts = 1 if self._waiting else 2 * len(workers)
+            for position in sorted(unattended) or sorted(self._unfinished):
+                if (piece := self._unfinished[position].take(parts)) is not None:
+                    self._turns[self._solvers[worker].call(_resume, piece)] = _Turn(worker, position)
+                    break
+        for worker in workers:
+            if load[worker] < 2 and len(self._waiting) >= self._group_size > FIRST_GROUP and not self._has_ended:
+                self._start(worker, 1)
+
+    def _start(self, worker: int, parts: int) -> None:
+        size = min(self._group_size, -(-len(self._waiting) // parts))
+        group = [heapq.heappop(self._waiting) for _ in range(size)]
+        call = self._solvers[worker].call(_start, [(instance.id, instance.problem) for _, instance in group])
+        self._turns[call] = _Turn(worker, group[0][0], group)
+
+    def _end(self, call: Future[Any]) -> Finished:
+        turn, outcome = self._turns.pop(call), call.result()
+        if not turn.group:
+            search = self._unfinished.get(turn.position)  # gone if another piece has already ended it
+            if search is None or (result := search.give_back(outcome)) is None:
+                return []
+            del self._unfinished[turn.position]
+            return [(turn.position, result)]
+
+        finished = [(position, each) for (position, _), each in zip(turn.group, outcome, strict=False)]
+        if not isinstance(finished[-1][1], Result):
+            self._unfinished.update([finished.pop()])
+        for item in turn.group[len(outcome) :]:
+            heapq.heappush(self._waiting, item)
+        if len(finished) < len(turn.group):
+            self._group_size = max(len(finished) * 3 // 4, 1)
+        elif len(turn.group) >= self._group_size:
+            self._group_size = min(self._group_size * 3 // 2 + 1, MAX_GROUP)
+        return finished
+
+
+def _start(solver: Solver, instances: Sequence[tuple[str, Any]]) -> Sequence[Result | Unfinished]:
+    return solver.start(instances, TURN_SECONDS)
+
+
+def _resume(solver: Solver, piece: Any) -> Any:
+    return solver.resume(piece, TURN_SECONDS)

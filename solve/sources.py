@@ -1,0 +1,96 @@
+"""Where instances come from: files, gzip files, folders, standard input, or text on the command line."""
+
+import gzip
+import io
+import os
+import re
+import sys
+import tempfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import IO, cast
+
+import xxhash
+
+from pdbgen.errors import InputError
+from storage.files import Location
+
+MAX_LINE = 1 << 28
+"""In characters. It is this long because a JSON array is often one line."""
+
+
+class Source:
+    def __init__(self, name: str, path: Path | None = None, stream: IO[bytes] | None = None) -> None:
+        self.name = name
+        self.stem = None if path is None or not path.is_file() else Path(path.name.removesuffix(".gz")).stem
+        self.suffix = "" if path is None else Path(path.name.removesuffix(".gz")).suffix.lower()
+        self.size = path.stat().st_size if path is not None and path.is_file() else None
+        """In bytes, or None for a pipe."""
+        self.count: int | None = None
+        """The number of instances, if a reader that takes in the whole source at once has set it."""
+        self._path, self._stream, self._is_gzip = path, stream, path is not None and path.suffix == ".gz"
+
+    def fraction_read(self) -> float:
+        stream = self._stream
+        return 0 if stream is None or not self.size else 1 if stream.closed else stream.tell() / self.size
+
+    def digest(self) -> str:
+        """Of the content. A pipe is first copied to a temporary file, so that it can still be read."""
+        digest, raw = xxhash.xxh3_128(), self._raw()
+        copy = None if raw.seekable() and self.size is not None else tempfile.TemporaryFile()  # noqa: SIM115
+        for piece in iter(partial(raw.read, 1 << 20), b""):
+            digest.update(piece)
+            if copy is not None:
+                copy.write(piece)
+        if copy is not None:
+            self._stream, self.size = copy, copy.tell()
+            copy.seek(0)
+        if self._path is not None or copy is None:
+            raw.close()
+            self._stream = copy
+        return digest.hexdigest()
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        with ExitStack() as stack:
+            raw = stack.enter_context(self._raw())
+            try:
+                yield cast(IO[bytes], stack.enter_context(gzip.open(raw))) if self._is_gzip else raw
+            except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+                raise InputError(f"{self.name} is damaged or cut short: {error}") from None
+
+    def lines(self) -> Iterator[str]:
+        """Bytes that are not UTF-8 become U+FFFD, so that a reader can refuse the one record that has them."""
+        with self.open() as stream:
+            text = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace")
+            for line in iter(partial(text.readline, MAX_LINE), ""):
+                if len(line) == MAX_LINE:
+                    raise InputError(f"{self.name} has a line of over {MAX_LINE:,} characters, the limit")
+                yield line
+
+    def _raw(self) -> IO[bytes]:
+        if self._stream is None:
+            assert self._path is not None
+            self._stream = self._path.open("rb")
+        return self._stream
+
+
+def sources_of(arguments: Sequence[Location]) -> list[Source]:
+    sources = []
+    for location in arguments:
+        argument, path = os.fspath(location), Path(location)
+        if argument == "-":
+            sources.append(Source("standard input", stream=os.fdopen(os.dup(sys.stdin.fileno()), "rb")))
+        elif re.fullmatch(r"[\d\s,;/()\[\]_xX-]+", argument) and re.search(r"\d\W+\d", argument) and not path.exists():
+            sources.append(Source("the command line", stream=io.BytesIO(argument.encode())))
+        elif path.is_dir():
+            files = sorted(file for file in path.iterdir() if file.is_file() and not file.name.startswith("."))
+            sources += [Source(str(file), file) for file in files]
+        elif path.exists():
+            sources.append(Source(argument, path))
+        else:
+            raise InputError(f"there is no file {argument}")
+    return sources

@@ -1,0 +1,238 @@
+"""Files of boards, in the forms that docs/tiles.md lists."""
+
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import orjson
+
+from pdbgen.errors import InputError
+from pdbgen.events import Listener, Notice
+from pdbgen.tiles.notation import split_words, tile_spellings, words_of
+from pdbgen.tiles.puzzle import TilePuzzle
+from solve.kind import Instance
+from solve.sources import MAX_LINE, Source
+from solve.tiles.columns import Columns
+from solve.tiles.records import instance_of_value, instance_of_words, invalid
+
+MAX_BOARD_LINE = 1 << 16
+MAX_TITLE_LINES = 10
+
+
+def read_boards(source: Source, puzzle: TilePuzzle, listener: Listener) -> Iterator[Instance]:
+    if source.suffix == ".npy":
+        yield from _read_values(_load_array(source, puzzle), source, puzzle)
+        return
+    lines = source.lines()
+    head = [next(lines, "")]
+    while head[-1].isspace():
+        head.append(next(lines, ""))
+    if _opens_document(head[-1], source, puzzle):
+        text = "".join([*head, *_up_to_limit(lines, source)])
+        try:
+            yield from _read_values(_items_of(orjson.loads(text), puzzle), source, puzzle)
+            return
+        except orjson.JSONDecodeError as error:
+            if head[-1].strip() in ("[", "{") or head[-1].lstrip().startswith("[{"):
+                raise InputError(f"{source.name}, line {error.lineno}: not valid JSON: {error.msg}") from None
+            head = text.split("\n")  # brackets around rows, as NumPy prints them, or JSON Lines
+    yield from _LineReader(source, puzzle, listener).read(itertools.chain(head, lines))
+
+
+def _opens_document(line: str, source: Source, puzzle: TilePuzzle) -> bool:
+    """Whether the source may be one JSON value, and not a record on each line."""
+    line = line.strip()
+    is_array = re.match(r'\[\s*($|[\[{"])', line) is not None
+    is_one_board = "{" not in line and len(split_words(line[:1000])) == puzzle.grid.cells and line.endswith("]")
+    return source.suffix == ".json" or line == "{" or (is_array and not is_one_board)
+
+
+def _up_to_limit(lines: Iterator[str], source: Source) -> Iterator[str]:
+    size = 0
+    for line in lines:
+        if (size := size + len(line)) > MAX_LINE:
+            raise InputError(f"{source.name} is over {MAX_LINE:,} characters, the limit for JSON; use JSON Lines")
+        yield line
+
+
+def _items_of(document: Any, puzzle: TilePuzzle) -> Sequence[Any]:
+    """The boards of a JSON value or an array, which may itself be a single board."""
+    if isinstance(document, dict | str) or not hasattr(document, "__len__"):
+        return [document]
+    first = document[0] if len(document) else ""
+    is_row = hasattr(first, "__len__") and not isinstance(first, dict | str) and len(first) == puzzle.grid.width
+    is_flat = not hasattr(first, "__len__")
+    return [document] if is_flat or (is_row and not hasattr(first[0], "__len__")) else document
+
+
+def _load_array(source: Source, puzzle: TilePuzzle) -> Sequence[Any]:
+    import numpy as np
+
+    try:
+        with source.open() as stream:
+            array = np.load(stream, allow_pickle=False)
+    except ValueError as error:
+        raise InputError(f"{source.name} is not an array of boards: {error}") from None
+    return _items_of(np.atleast_1d(array), puzzle)
+
+
+def _read_values(values: Sequence[Any], source: Source, puzzle: TilePuzzle) -> Iterator[Instance]:
+    source.count = len(values)
+    for number, value in enumerate(values, 1):
+        yield instance_of_value(value, puzzle, f"{source.name}, item {number}")
+
+
+class _LineReader:
+    def __init__(self, source: Source, puzzle: TilePuzzle, listener: Listener) -> None:
+        self._source, self._puzzle, self._grid, self._listener = source, puzzle, puzzle.grid, listener
+        self._spellings = tile_spellings(puzzle.grid.cells)
+        self._columns: Columns | None = None
+        self._titles: list[str] | None = []
+        """The places of the lines of prose before the first record; None once there has been one."""
+        self._rows: list[list[str]] = []
+        self._label: str | None = None
+        """The line above a grid: its size, or its name."""
+        self._grid_place = ""
+        self._last_name = ""
+        self._has_trailing_column = False
+
+    def read(self, lines: Iterator[str]) -> Iterator[Instance]:
+        for instance in self._records(lines):
+            for place in self._titles or []:
+                self._listener(Notice(f"{place} is taken as a title"))
+            self._titles = None
+            yield instance
+        for place in self._titles or []:
+            yield invalid("", place, "it holds no board")
+
+    def _records(self, lines: Iterator[str]) -> Iterator[Instance]:
+        was_empty = False
+        for number, line in enumerate(lines, 1):
+            line, place = line.strip(), f"{self._source.name}, line {number}"
+            if self._titles is not None and len(line) < MAX_BOARD_LINE and self._takes_header(line, place):
+                continue
+            if line.startswith(("#", "//", '"#')) and not (self._columns and self._columns.fits(line)):
+                continue
+            if not line.strip(',;\t "|+=[]') or re.fullmatch(r"[-+=|\s]*[-=]{3}[-+=|\s]*", line):
+                # Rows may all be double-spaced, so only a gap after two adjacent rows cuts a grid short.
+                if len(self._rows) > 1 and not was_empty:
+                    yield self._end_grid()
+                was_empty = was_empty or len(self._rows) == 1
+                continue
+            if not self._rows:
+                was_empty = False
+            yield from self._read_line(line, place)
+        if self._rows or self._label is not None:
+            yield self._end_grid()
+
+    def _takes_header(self, line: str, place: str) -> bool:
+        if self._columns is not None or self._rows:
+            return False
+        self._columns = Columns.of_header(line, self._puzzle, place)
+        return self._columns is not None
+
+    def _read_line(self, line: str, place: str) -> Iterator[Instance]:
+        record: Instance | None
+        if len(line) > MAX_BOARD_LINE:
+            record = invalid("", place, f"the line has over {MAX_BOARD_LINE:,} characters, the limit")
+        elif "\0" in line or ("\ufffd" in line and not self._is_title(split_words(line))):
+            record = invalid("", place, "it is not UTF-8 text; save the file as UTF-8")
+        elif line.startswith("{") and '"' in line:
+            record = self._read_json(line, place)
+        elif self._columns is not None:
+            record = self._columns.read(line, place)
+        else:
+            words = words_of(re.split(r"\s#", line)[0] if "#" in line else line, self._grid)
+            if len(words) <= self._grid.width + 1 and not self._is_prose(words):
+                yield from self._add_row(words, place)
+                return
+            if self._is_title(words):
+                assert self._titles is not None
+                self._titles.append(place)
+                return
+            record = self._read_board(line, words, place)
+        if self._rows or (self._label is not None and not self._is_size(self._label)):
+            yield self._end_grid()
+        if record is not None:
+            if self._label is not None and record.error is None:
+                record.doubt, self._label = f"{self._grid_place}: there is a size line", None
+            yield record
+
+    def _is_prose(self, words: Sequence[str]) -> bool:
+        return any(word not in self._spellings and any(map(str.isalpha, word)) for word in words) and not (
+            self._rows or self._is_size(" ".join(words)) or (len(words) > 2 and words[-1] in self._spellings)
+        )
+
+    def _is_title(self, words: Sequence[str]) -> bool:
+        tiles = sum(word in self._spellings for word in words)
+        is_early = self._titles is not None and len(self._titles) < MAX_TITLE_LINES and not self._rows
+        return is_early and tiles <= min(len(words), self._grid.cells) // 2 and any(map(str.isalpha, "".join(words)))
+
+    def _is_size(self, text: str) -> bool:
+        width, height = self._grid.width, self._grid.height
+        sizes = [f"{a}{by}{b}" for a, b in ((width, height), (height, width)) for by in ("x", " ", " x ")]
+        return text.lower() in sizes or (width == height and text == str(width))
+
+    def _read_json(self, line: str, place: str) -> Instance:
+        try:
+            return instance_of_value(orjson.loads(line.removesuffix(",")), self._puzzle, place)
+        except orjson.JSONDecodeError as error:
+            return invalid("", place, f"not valid JSON: {error.msg}")
+
+    def _read_board(self, line: str, words: list[str], place: str) -> Instance:
+        grid, cells = self._grid, self._grid.cells
+        if len(words) == cells + 1 and self._is_board(words[:-1]):
+            if not self._is_board(words[1:]):
+                self._has_trailing_column = True
+            if self._has_trailing_column or words[-1] == str(cells):
+                advice = "if it is a cost, put a header such as `board,cost` above; an id goes first"
+                return invalid("", place, f"a {grid} board has {cells} cells, but {words[-1][:40]!r} follows; {advice}")
+        name = ""
+        if len(words) == cells + 1 or (not words[0][0].isdigit() and words[0] not in self._spellings):
+            count = max(len(words) - cells, 1)
+            if count == 1 or not any(word in self._spellings for word in words[: count - 1]):
+                name, words = _name_in(line, words[:count]), words[count:]
+        elif len(words) == cells and self._last_name.isdecimal() and words[0] == str(int(self._last_name) + 1):
+            name, words = words[0], words[1:]  # a numbered line that lacks a tile must not pass for a board
+        self._last_name = name
+        return instance_of_words(name, words, grid, place)
+
+    def _is_board(self, words: Sequence[str]) -> bool:
+        return {self._spellings.get(word) for word in words} == set(range(self._grid.cells))
+
+    def _add_row(self, words: list[str], place: str) -> Iterator[Instance]:
+        text = " ".join(words)
+        if not self._rows and len(words) != self._grid.width and (len(words) == 1 or self._is_size(text)):
+            if self._label is not None:
+                yield self._end_grid()
+            self._label, self._grid_place = text, place
+            return
+        if not self._rows and self._label is None:
+            self._grid_place = place
+        self._rows.append(words)
+        if len(self._rows) == self._grid.height:
+            yield self._end_grid()
+
+    def _end_grid(self) -> Instance:
+        grid, rows, label, place = self._grid, self._rows, self._label, self._grid_place
+        self._rows, self._label = [], None
+        is_size = label is not None and self._is_size(label)
+        name = "" if label is None or is_size or not rows else label
+        if len(rows) > 1 and (len(rows) != grid.height or any(len(row) != grid.width for row in rows)):
+            lengths = ", ".join(str(len(row)) for row in rows)
+            return invalid(
+                name, place, f"the board needs {grid.height} rows of {grid.width}, but has rows of {lengths}"
+            )
+        instance = instance_of_words(name, [word for row in rows or [[label or ""]] for word in row], grid, place)
+        if is_size and instance.error is None:
+            instance.doubt = f"{place}: there is a size line"
+        return instance
+
+
+def _name_in(line: str, words: Sequence[str]) -> str:
+    """The name at the start of a line, as it was written, without the marks that set it off."""
+    end = 0
+    for word in words:
+        end = line.index(word, end) + len(word)
+    return line[line.index(words[0]) : end].removesuffix(".")

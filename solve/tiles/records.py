@@ -1,0 +1,55 @@
+"""One instance from its words, or from a JSON or Python value."""
+
+import difflib
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pdbgen.errors import InputError
+from pdbgen.tiles.grid import Grid
+from pdbgen.tiles.notation import board_of_words, words_of
+from pdbgen.tiles.puzzle import TilePuzzle
+from solve.kind import Instance
+
+ID_NAMES = ("id", "name", "number", "no", "no.", "#", "instance", "label", "index")
+BOARD_NAMES = ("board", "tiles", "state", "puzzle", "start", "position")
+
+
+def invalid(name: str, place: str, cause: object) -> Instance:
+    return Instance(name, error=f"{place}: {cause}")
+
+
+def instance_of_words(name: str, words: Sequence[str], grid: Grid, place: str) -> Instance:
+    try:
+        board = board_of_words(words, grid)
+    except InputError as error:
+        return invalid(name, place, error)
+    blank = words[board.index(0)]
+    if blank != "0" and blank[0].isdigit() and float(blank):
+        return Instance(name, board, doubt=f"{place}: the blank is written as {grid.cells}")
+    return Instance(name, board)
+
+
+def instance_of_value(value: Any, puzzle: TilePuzzle, place: str) -> Instance:
+    name = ""
+    try:
+        if isinstance(value, Mapping):
+            fields = {str(key).strip().lower(): item for key, item in value.items() if item is not None}
+            name = str(next((fields[key] for key in ID_NAMES if key in fields), ""))
+            value = _board_field(fields, puzzle)
+        return instance_of_words(name, words_of(value, puzzle.grid), puzzle.grid, place)
+    except InputError as error:
+        return invalid(name, place, error)
+
+
+def _board_field(fields: Mapping[str, Any], puzzle: TilePuzzle) -> Any:
+    known = ("id", "board", "goal")
+    for key in fields.keys() - {*ID_NAMES, *BOARD_NAMES, "goal"}:
+        for meant in difflib.get_close_matches(key, [name for name in known if name not in fields], 1, 0.75):
+            raise InputError(f"unknown key {key!r}; did you mean {meant!r}?")
+    goal = fields.get("goal") or puzzle.goal_name
+    if goal != puzzle.goal_name and (own := TilePuzzle.parse(puzzle.name, goal)) != puzzle:
+        raise InputError(f"its goal is {own.goal_name}, but the batch's is {puzzle.goal_name}; give --goal")
+    for key in BOARD_NAMES:
+        if key in fields:
+            return fields[key]
+    raise InputError(f"there is no 'board' among its keys ({', '.join(fields)[:80]})")

@@ -1,0 +1,115 @@
+"""An append-only record of a batch's results, keyed by input position. The format is in docs/results.md."""
+
+import fcntl
+import json
+import os
+import time
+import zlib
+from array import array
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from storage.errors import StorageError
+
+FORMAT_VERSION = 1
+SYNC_SECONDS = 5
+_ABSENT = -1
+
+
+class MismatchError(StorageError):
+    """The journal was written for other input or options."""
+
+
+def _line(text: bytes) -> bytes:
+    return b"%08x %b\n" % (zlib.crc32(text), text)
+
+
+def _checked(line: bytes) -> bytes | None:
+    """None for a line that a crash tore or a disk damaged. Its instance is simply solved again."""
+    return line[9:-1] if _line(line[9:-1]) == line else None
+
+
+class Journal:
+    """One process at a time has it open. What `append` has returned from survives a kill."""
+
+    def __init__(self, path: Path, stamp: Mapping[str, Any], version: str) -> None:
+        self.path = path
+        self._header = {"pdbgen_journal": FORMAT_VERSION, "version": version, "stamp": json.loads(json.dumps(stamp))}
+        self._file = path.open("a+b")
+        self._offsets = array("q")  # by position: 8 bytes for each result of an earlier run
+        self._synced = time.monotonic()
+        self.kept = 0
+        """The number of final results from earlier runs."""
+        self.extent = 0
+        """One more than the highest position that an earlier run recorded."""
+        try:
+            fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            self._file.close()
+            raise StorageError(f"another run is writing {path}") from None
+
+    def load(self) -> None:
+        self._file.seek(0)
+        first = self._file.readline()
+        if not first.endswith(b"\n"):
+            self.clear()
+            return
+        self._require_stamp(first)
+        offset, line = len(first), first
+        for line in self._file:
+            if (text := _checked(line)) is not None:
+                state, number, _ = text.split(b" ", 2)
+                self._index(state, int(number), offset)
+            offset += len(line)
+        if not line.endswith(b"\n"):
+            self._file.truncate(offset - len(line))
+
+    def clear(self) -> None:
+        self._file.truncate(0)
+
+    def has(self, position: int) -> bool:
+        """Whether an earlier run recorded a final result there."""
+        return position < len(self._offsets) and self._offsets[position] != _ABSENT
+
+    def read(self, position: int) -> bytes:
+        self._file.seek(self._offsets[position])
+        return self._file.readline().split(b" ", 3)[3]
+
+    def append(self, records: Iterable[tuple[bytes, int, bytes]]) -> None:
+        """Each is `final` or `retry`, a position, and one line of text."""
+        lines = [_line(b"%b %d %b" % record) for record in records]
+        if lines and not self._file.seek(0, os.SEEK_END):
+            lines.insert(0, _line(json.dumps(self._header).encode()))
+        self._file.write(b"".join(lines))
+        self._file.flush()
+        if time.monotonic() - self._synced > SYNC_SECONDS:
+            os.fsync(self._file.fileno())
+            self._synced = time.monotonic()
+
+    def close(self) -> None:
+        if not self._file.seek(0, os.SEEK_END):
+            self.path.unlink(missing_ok=True)
+        self._file.close()
+
+    def _index(self, state: bytes, position: int, offset: int) -> None:
+        self.extent = max(self.extent, position + 1)
+        if state == b"final":
+            self._offsets.extend([_ABSENT] * (position + 1 - len(self._offsets)))
+            self.kept += self._offsets[position] == _ABSENT
+            self._offsets[position] = offset
+
+    def _require_stamp(self, line: bytes) -> None:
+        if (text := _checked(line)) is None:
+            raise MismatchError(f"{self.path} is not a journal, or its first line is damaged")
+        header = json.loads(text)
+        if header["pdbgen_journal"] > FORMAT_VERSION:
+            raise StorageError(f"{self.path} is from pdbgen {header['version']}; upgrade to read it")
+        earlier, now = header["stamp"], self._header["stamp"]
+        differences = [
+            "other input" if key == "input" else f"{key} {earlier.get(key)}, not {now.get(key)}"
+            for key in {**earlier, **now}
+            if earlier.get(key) != now.get(key)
+        ]
+        if differences:
+            raise MismatchError(f"{self.path} holds results for {' and '.join(differences)}")
