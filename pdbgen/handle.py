@@ -41,6 +41,8 @@ class Heuristic:
     def __call__(self, boards: Any) -> Any:
         """An int for one board, flat or as rows; an int64 array for an `(n, cells)` array of boards.
 
+        A table of all the tiles, or all but one, may give 254 for a board of the wrong parity.
+
         Raises:
             InputError: If a board does not hold each tile once.
         """
@@ -98,6 +100,10 @@ def load(
             return Heuristic(candidate, tables, NodeCache(cache))
     command = ["pdbgen", "build", tiles.name, "--goal", tiles.goal_name, "--blank", blank, "--store", str(tables.root)]
     if catalogue:
-        command += ["--pattern", *catalogue.name.split(" + ")] if patterns else ["--heuristic", catalogue.name]
+        command += (
+            ["--pattern", *catalogue.name.split(" + ")]
+            if catalogue.name != str(heuristic).strip().lower()
+            else ["--heuristic", catalogue.name]
+        )
     wanted = catalogue.name if catalogue else "any preset"
     raise MissingTableError(f"the store lacks tables for {wanted}. To build them, run: {shlex.join(command)}")

@@ -1,12 +1,11 @@
 """Finds and mends damage to a stored table and to its unpacked copies."""
 
-from pdbgen.building import ensure_table
 from pdbgen.capacity import Capacity
 from pdbgen.events import Listener
 from pdbgen.tiles.table import TileTable
 from storage.cache import NodeCache, cache_for_nodes
 from storage.chunks import ChunkReader
-from storage.errors import DamagedError
+from storage.errors import DamagedError, MissingTableError
 from storage.files import Location
 from storage.tables import TableStore, damage
 from workers.pool import Host, Pool, gather
@@ -19,6 +18,8 @@ def _store_faults(name: str, store: TableStore) -> list[DamagedError]:
         return ChunkReader(store.open(name)).faults()
     except DamagedError as error:
         return [error]
+    except (MissingTableError, FileNotFoundError):
+        return [damage(store.path_of(name), "it was removed while it was being checked")]
 
 
 def _cache_faults(name: str, store: TableStore, cache: Location | None) -> list[DamagedError]:
@@ -41,9 +42,14 @@ def mend(name: str, capacity: Capacity, cache: Location | None, pool: Pool, list
     """A table's name says what it is, so one whose metadata is lost can still be built again."""
     store = capacity.store
     if _store_faults(name, store):
-        table = TileTable.from_name(name)
-        capacity.require_room_for([table])
-        store.remove(name)
-        ensure_table(table, store, pool, listener)
+        from pdbgen.bfs.search import search_and_store
+
+        with store.writing(name):
+            if _store_faults(name, store):  # another process may have mended it while we waited
+                table = TileTable.from_name(name)
+                capacity.require_room_for([table])
+                store.clear(name)
+                store.path_of(name).mkdir()  # so that others see it as unfinished, and not as absent
+                search_and_store(table, store, pool, listener)
     _drop_if_damaged(None, name, store, cache)
     gather([pool.submit(worker, _drop_if_damaged, name, store, cache_for_nodes(cache)) for worker in range(pool.size)])

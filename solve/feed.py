@@ -1,6 +1,7 @@
 """The instances of a batch, named and numbered, read no further ahead than they are needed."""
 
 import itertools
+import math
 import threading
 import time
 from collections import deque
@@ -13,7 +14,7 @@ from solve.sources import Source
 
 SAMPLE_SIZE = 4096
 POLL_SECONDS = 0.005
-SAMPLE_PATIENCE_SECONDS = 0.25
+SAMPLE_PATIENCE_SECONDS = 0.5
 
 Numbered = tuple[int, Instance]
 
@@ -53,16 +54,14 @@ class Feed:
     def sample(self, is_wanted: Callable[[int], bool] = lambda position: True) -> list[Numbered]:
         """Drops the unwanted instances from now on, and looks at the first of the others. They stay in the feed."""
         self._numbered = (item for item in self._numbered if item is None or is_wanted(item[0]))
-        last_arrival = time.monotonic()
+        deadline = math.inf
         for item in self._numbered:
-            if item is not None:
-                self._ahead.append(item)
-                last_arrival = time.monotonic()
-            elif self._ahead and time.monotonic() - last_arrival > SAMPLE_PATIENCE_SECONDS:
-                break
-            else:
+            if item is None:
                 time.sleep(POLL_SECONDS)
-            if len(self._ahead) == SAMPLE_SIZE:
+            else:
+                self._ahead.append(item)
+                deadline = min(deadline, time.monotonic() + SAMPLE_PATIENCE_SECONDS)
+            if len(self._ahead) == SAMPLE_SIZE or time.monotonic() > deadline:
                 break
         return self._ahead
 

@@ -13,7 +13,7 @@ from solve.results import FIELDS, Result
 from solve.sources import Source
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
-_JSON_COLUMNS = ("cost", "optimal", "nodes", "seconds", "lower_bound")
+_CHECKED_FIELDS = ("id", "status", "cost", "solution", "goal")
 
 
 def parse_fields(text: str | None) -> Sequence[str]:
@@ -45,7 +45,7 @@ def _cell(value: Any) -> str:
 
 
 def read_results(source: Source) -> Iterator[Result]:
-    """From JSON Lines or from CSV with a header. Fields that we do not write are ignored."""
+    """From JSON Lines or from CSV with a header. Only the fields that `check` needs are read."""
     numbered = ((number, line) for number, line in enumerate(source.lines(), 1) if line.strip(" \t\n,;"))
     number, first = next(numbered, (0, "{"))
     try:
@@ -58,19 +58,15 @@ def read_results(source: Source) -> Iterator[Result]:
             rows = csv.reader((line for _, line in numbered), delimiter=delimiter)
             for row in rows:
                 number += 1
-                yield _result_of({name: _value(name, cell) for name, cell in zip(names, row, strict=False)})
+                yield _result_of({name: cell.removeprefix("'") for name, cell in zip(names, row, strict=False)})
     except (ValueError, csv.Error) as error:
         raise InputError(f"{source.name}, line {number}: not a result: {error}") from None
-
-
-def _value(name: str, cell: str) -> Any:
-    if name in _JSON_COLUMNS:
-        return orjson.loads(cell.strip().lower() or "null")
-    return cell.removeprefix("'") if name == "id" else cell.strip()
 
 
 def _result_of(record: Any) -> Result:
     if not isinstance(record, Mapping) or "id" not in record or not {"status", "solution"} & record.keys():
         raise ValueError("it needs an id, and a status or a solution")
-    fields = {field: record[field] for field in FIELDS if field in record}
+    fields = {field: record[field] for field in _CHECKED_FIELDS if field in record}
+    if isinstance(cost := fields.get("cost"), str):
+        fields["cost"] = float(cost) if cost.strip() else None
     return Result(**{**fields, "id": str(record["id"]), "status": str(record.get("status", "solved")).lower()})

@@ -7,7 +7,8 @@ from typing import Any, Literal
 
 Status = Literal["solved", "unsolvable", "timeout", "gave-up", "invalid", "failed"]
 ANSWERS = ("solved", "unsolvable")
-RETRIED = ("timeout", "failed")
+RETRIED = ("timeout", "failed", "invalid")
+"""What a rerun tries again. Reading an instance again costs nothing, and naming the goal can make it valid."""
 
 
 @dataclass(frozen=True)

@@ -68,7 +68,7 @@ class Runner:
         settled: Finished = []
         under_way = [*self._unfinished, *(turn.position for turn in self._turns.values())]
         oldest = min([*under_way, *(position for position, _ in self._waiting[:1])], default=None)
-        wanted = 2 * self._pool.size * self._group_size
+        wanted, deadline = 2 * self._pool.size * self._group_size, time.monotonic() + TURN_SECONDS
         while len(self._waiting) < wanted and len(settled) < MAX_GROUP and not self._has_ended:
             if oldest is not None and self._last_read >= oldest + WINDOW:
                 break
@@ -84,6 +84,8 @@ class Runner:
                 heapq.heappush(self._waiting, item)
             else:
                 settled.append((item[0], result))
+            if time.monotonic() > deadline:  # slow input must not hold up the work or the results
+                return settled, True
         return settled, False
 
     def _deal(self) -> None:

@@ -78,7 +78,8 @@ class Source:
         return self._stream
 
 
-def sources_of(arguments: Sequence[Location]) -> list[Source]:
+def sources_of(arguments: Sequence[Location], out: Path | None = None) -> list[Source]:
+    """A folder stands for its files, less the result file `out` and its journal."""
     sources = []
     for location in arguments:
         argument, path = os.fspath(location), Path(location)
@@ -88,7 +89,8 @@ def sources_of(arguments: Sequence[Location]) -> list[Source]:
             sources.append(Source("the command line", stream=io.BytesIO(argument.encode())))
         elif path.is_dir():
             files = sorted(file for file in path.iterdir() if file.is_file() and not file.name.startswith("."))
-            sources += [Source(str(file), file) for file in files]
+            own = out.name if out is not None and out.parent.resolve() == path.resolve() else "."
+            sources += [Source(str(file), file) for file in files if not file.name.startswith(own)]
         elif path.exists():
             sources.append(Source(argument, path))
         else:

@@ -107,6 +107,8 @@ class TableStore:
             raise damage(path, f"{path / METADATA} fails its checksum")
         if (version := attributes["pdbgen_format"]) > FORMAT_VERSION:
             raise StorageError(f"table {name} has format {version}, from a later pdbgen; upgrade to read it")
+        if attributes["name"] != name:
+            raise damage(path, f"{path / METADATA} belongs to the table {attributes['name']}")
         rows, columns = document["shape"]
         layout = ArrayLayout(path, rows, columns, document["chunk_grid"]["configuration"]["chunk_shape"][0])
         histogram, chunk_digests = tuple(attributes["histogram"]), tuple(attributes["chunk_digests"])
@@ -139,6 +141,7 @@ class TableStore:
         document = array_metadata(layout)
         document["attributes"] = {
             "pdbgen_format": FORMAT_VERSION,
+            "name": layout.path.name,
             "definition": definition,
             "unreachable": UNREACHABLE,
             "histogram": list(histogram),
@@ -153,5 +156,10 @@ class TableStore:
         if name not in self.names():
             raise MissingTableError(f"the store {self.root} has no table {name}")
         with self.writing(name):
-            (self.path_of(name) / METADATA).unlink(missing_ok=True)  # first, so that what is left never opens
-            shutil.rmtree(self.path_of(name))
+            self.clear(name)
+
+    def clear(self, name: str) -> None:
+        """The caller is inside `writing`."""
+        if (path := self.path_of(name)).exists():
+            (path / METADATA).unlink(missing_ok=True)  # first, so that what is left never opens
+            shutil.rmtree(path)

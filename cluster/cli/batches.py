@@ -62,7 +62,11 @@ def solve(
     from solve.sources import sources_of
 
     began = time.perf_counter()
-    opened, columns, sources = open_kind(kind, Options(**choices)), parse_fields(fields), sources_of(files or ["-"])
+    opened, columns, sources = (
+        open_kind(kind, Options(**choices)),
+        parse_fields(fields),
+        sources_of(files or ["-"], out),
+    )
     require_timeout(timeout)
     summary = _Summary()
     with ExitStack() as stack:

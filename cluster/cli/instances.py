@@ -128,14 +128,15 @@ def lookup(
         estimate = opened.estimator(Setting.of(pool, store, cache, memory, None, display))
     status = 0
     for group in _in_groups(feed.waiting()):
-        estimates = iter(estimate([instance.problem for instance in group if instance.error is None]))
+        faults = [result if (result := opened.settle(each)) and result.status == "invalid" else None for each in group]
+        estimates = iter(estimate([each.problem for each, fault in zip(group, faults, strict=True) if not fault]))
         records: list[dict[str, Any]] = [
-            {"id": each.id, "estimate": None, "status": "invalid", "message": each.error}
-            if each.error
+            {"id": each.id, "estimate": None, "status": fault.status, "message": fault.message}
+            if fault
             else {"id": each.id, "estimate": next(estimates)}
-            for each in group
+            for each, fault in zip(group, faults, strict=True)
         ]
-        status |= any(instance.error for instance in group)
+        status |= any(faults)
         if as_json:
             print_json(records)
         else:

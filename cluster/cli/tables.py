@@ -1,5 +1,6 @@
 """`pdbgen build` and `pdbgen tables`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -70,11 +71,16 @@ def _chosen(store: "TableStore", names: tuple[str, ...]) -> list[str]:
     from storage.errors import MissingTableError
 
     known = store.names()
-    chosen = [name.removeprefix(f"{store.root}/").rstrip("/") for name in names]
+    chosen = [Path(name).name if Path(name).parent.resolve() == store.root.resolve() else name for name in names]
     for name in chosen:
         if name not in known:
             raise MissingTableError(f"the store {store.root} has no table {name}; `pdbgen tables list` shows them")
     return chosen or known
+
+
+def _say_unfinished(name: str) -> None:
+    advice = "unless it is being built now, name it to `pdbgen tables verify --repair` or `pdbgen tables remove`"
+    click.echo(printable(f"{name} has no zarr.json, so it is unfinished; {advice}"), err=True)
 
 
 @tables.command("list")
@@ -91,7 +97,7 @@ def list_tables(store: str | None, cache: str | None, as_json: bool) -> int:
         try:
             found.append(_describe(opened.open(name)))
         except MissingTableError:
-            click.echo(printable(f"{name} is unfinished; build it again, or remove it"), err=True)
+            _say_unfinished(name)
         except DamagedError as error:
             click.echo(printable(str(error)), err=True)
             status = 1
@@ -156,6 +162,7 @@ def verify(
     with Display() as display, options.pool_at(address, workers) as pool:
         for name in _chosen(opened, names):
             if not names and name not in opened:
+                _say_unfinished(name)
                 continue
             faults = faults_of(name, opened, cache)
             if repair:

@@ -59,9 +59,10 @@ class Catalogue:
     ) -> "Catalogue | None":
         """What a user asked for, or None if they left the choice to us."""
         name = None if heuristic is None or heuristic.strip().lower() == "auto" else heuristic
-        if patterns and name:
+        has_patterns = patterns is not None and len(patterns) > 0
+        if has_patterns and name:
             raise InputError("give a heuristic's name or patterns, not both")
-        if patterns:
+        if patterns is not None and has_patterns:
             return cls.of_patterns(puzzle, patterns, blank)
         return None if name is None else cls.preset(puzzle, name, blank)
 

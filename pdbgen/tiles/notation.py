@@ -1,7 +1,9 @@
 """One board, as text or as a Python value."""
 
 import functools
+import re
 from collections.abc import Iterable, Sequence
+from itertools import accumulate, chain
 from typing import Any
 
 from pdbgen.errors import InputError
@@ -31,6 +33,8 @@ def words_of(value: Any, grid: Grid) -> list[str]:
     """The words of text, or the items of a flat or nested sequence."""
     if isinstance(value, str):
         words = split_words(value)
+        if "/" in value or "]" in value or ")" in value:
+            _require_row_lengths(value, grid)
         is_run_of_digits = len(words) in (1, grid.height) and len("".join(words)) == grid.cells <= 10
         return list("".join(words)) if is_run_of_digits else words
     items = value.tolist() if hasattr(value, "tolist") else value
@@ -41,6 +45,19 @@ def words_of(value: Any, grid: Grid) -> list[str]:
             raise InputError(f"each row of a {grid} board needs {grid.width} tiles")
         items = [tile for row in items for tile in row]
     return list(map(str, items))
+
+
+def _require_row_lengths(text: str, grid: Grid) -> None:
+    """Rows that are marked off must have the board's width, or its width and height may have been swapped."""
+    rows = [split_words(row) for row in re.split(r"/|[\])]\W*?[\[(]", text)]
+    if all(len(row) == 1 for row in rows):
+        lengths = [len(row[0]) for row in rows] if len(rows) < grid.cells == len("".join(chain(*rows))) else []
+    else:
+        lengths = [len(row) for row in rows]
+    # Counted from the end, as a name may come first.
+    row_ends = [end for end in accumulate(reversed(lengths)) if end < grid.cells]
+    if sum(lengths) >= grid.cells and len(row_ends) < grid.cells - 1 and any(end % grid.width for end in row_ends):
+        raise InputError(f"the board needs {grid.height} rows of {grid.width}, but has rows of {format_board(lengths)}")
 
 
 def board_of_words(words: Sequence[str], grid: Grid) -> bytes:

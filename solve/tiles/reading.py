@@ -9,11 +9,12 @@ import orjson
 
 from pdbgen.errors import InputError
 from pdbgen.events import Listener, Notice
-from pdbgen.tiles.notation import split_words, tile_spellings, words_of
+from pdbgen.tiles.notation import BLANK_MARKS, split_words, tile_spellings, words_of
 from pdbgen.tiles.puzzle import TilePuzzle
 from solve.kind import Instance
 from solve.sources import MAX_LINE, Source
 from solve.tiles.columns import Columns
+from solve.tiles.grids import GridReader
 from solve.tiles.records import instance_of_value, instance_of_words, invalid
 
 MAX_BOARD_LINE = 1 << 16
@@ -60,10 +61,20 @@ def _items_of(document: Any, puzzle: TilePuzzle) -> Sequence[Any]:
     """The boards of a JSON value or an array, which may itself be a single board."""
     if isinstance(document, dict | str) or not hasattr(document, "__len__"):
         return [document]
-    first = document[0] if len(document) else ""
-    is_row = hasattr(first, "__len__") and not isinstance(first, dict | str) and len(first) == puzzle.grid.width
-    is_flat = not hasattr(first, "__len__")
-    return [document] if is_flat or (is_row and not hasattr(first[0], "__len__")) else document
+
+    def is_scalar(item: Any) -> bool:
+        return not hasattr(item, "__len__") or (isinstance(item, str) and item in BLANK_MARKS)
+
+    def is_row(item: Any) -> bool:
+        return (
+            not is_scalar(item)
+            and not isinstance(item, dict | str)
+            and len(item) < puzzle.grid.cells
+            and all(map(is_scalar, item))
+        )
+
+    is_one = len(document) > 0 and (all(map(is_scalar, document)) or all(map(is_row, document)))
+    return [document] if is_one else document
 
 
 def _load_array(source: Source, puzzle: TilePuzzle) -> Sequence[Any]:
@@ -71,7 +82,7 @@ def _load_array(source: Source, puzzle: TilePuzzle) -> Sequence[Any]:
 
     try:
         with source.open() as stream:
-            array = np.load(stream, allow_pickle=False)
+            array = np.lib.format.read_array(stream, allow_pickle=False)
     except ValueError as error:
         raise InputError(f"{source.name} is not an array of boards: {error}") from None
     return _items_of(np.atleast_1d(array), puzzle)
@@ -90,10 +101,7 @@ class _LineReader:
         self._columns: Columns | None = None
         self._titles: list[str] | None = []
         """The places of the lines of prose before the first record; None once there has been one."""
-        self._rows: list[list[str]] = []
-        self._label: str | None = None
-        """The line above a grid: its size, or its name."""
-        self._grid_place = ""
+        self._grids = GridReader(puzzle.grid)
         self._last_name = ""
         self._has_trailing_column = False
 
@@ -107,27 +115,31 @@ class _LineReader:
             yield invalid("", place, "it holds no board")
 
     def _records(self, lines: Iterator[str]) -> Iterator[Instance]:
-        was_empty = False
-        for number, line in enumerate(lines, 1):
+        numbered = enumerate(lines, 1)
+        for number, line in numbered:
+            while (
+                self._columns and line.count('"') % 2 and re.search(r'"[\d\s,_xX-]*$', line)
+            ):  # a cell of several lines
+                line += next(numbered, (0, '"'))[1]
             line, place = line.strip(), f"{self._source.name}, line {number}"
             if self._titles is not None and len(line) < MAX_BOARD_LINE and self._takes_header(line, place):
                 continue
             if line.startswith(("#", "//", '"#')) and not (self._columns and self._columns.fits(line)):
                 continue
             if not line.strip(',;\t "|+=[]') or re.fullmatch(r"[-+=|\s]*[-=]{3}[-+=|\s]*", line):
-                # Rows may all be double-spaced, so only a gap after two adjacent rows cuts a grid short.
-                if len(self._rows) > 1 and not was_empty:
-                    yield self._end_grid()
-                was_empty = was_empty or len(self._rows) == 1
-                continue
-            if not self._rows:
-                was_empty = False
-            yield from self._read_line(line, place)
-        if self._rows or self._label is not None:
-            yield self._end_grid()
+                yield from self._grids.add_gap()
+            else:
+                yield from self._read_line(line, place)
+        yield from self._end_grid()
+
+    def _end_grid(self) -> Iterator[Instance]:
+        """A heading with no grid below it is a title if it comes before every record."""
+        if self._titles is not None and (place := self._grids.drop_heading()):
+            self._titles.append(place)
+        yield from self._grids.end()
 
     def _takes_header(self, line: str, place: str) -> bool:
-        if self._columns is not None or self._rows:
+        if self._columns is not None or self._grids.has_rows:
             return False
         self._columns = Columns.of_header(line, self._puzzle, place)
         return self._columns is not None
@@ -143,36 +155,29 @@ class _LineReader:
         elif self._columns is not None:
             record = self._columns.read(line, place)
         else:
-            words = words_of(re.split(r"\s#", line)[0] if "#" in line else line, self._grid)
-            if len(words) <= self._grid.width + 1 and not self._is_prose(words):
-                yield from self._add_row(words, place)
-                return
-            if self._is_title(words):
-                assert self._titles is not None
-                self._titles.append(place)
-                return
-            record = self._read_board(line, words, place)
-        if self._rows or (self._label is not None and not self._is_size(self._label)):
-            yield self._end_grid()
+            try:
+                words = words_of(re.split(r"\s#", line)[0] if "#" in line else line, self._grid)
+            except InputError as error:
+                record = invalid("", place, error)
+            else:
+                if len(words) <= self._grid.width + 1 and self._grids.takes(words):
+                    yield from self._grids.add(words, place)
+                    return
+                if self._titles is not None and self._is_title(words):
+                    self._titles.append(place)
+                    return
+                record = self._read_board(line, words, place)
+        if self._grids.is_under_way:
+            if record is not None and record.error is None:
+                record.doubt = self._grids.drop_size_line() or record.doubt
+            yield from self._end_grid()
         if record is not None:
-            if self._label is not None and record.error is None:
-                record.doubt, self._label = f"{self._grid_place}: there is a size line", None
             yield record
-
-    def _is_prose(self, words: Sequence[str]) -> bool:
-        return any(word not in self._spellings and any(map(str.isalpha, word)) for word in words) and not (
-            self._rows or self._is_size(" ".join(words)) or (len(words) > 2 and words[-1] in self._spellings)
-        )
 
     def _is_title(self, words: Sequence[str]) -> bool:
         tiles = sum(word in self._spellings for word in words)
-        is_early = self._titles is not None and len(self._titles) < MAX_TITLE_LINES and not self._rows
+        is_early = self._titles is not None and len(self._titles) < MAX_TITLE_LINES and not self._grids.has_rows
         return is_early and tiles <= min(len(words), self._grid.cells) // 2 and any(map(str.isalpha, "".join(words)))
-
-    def _is_size(self, text: str) -> bool:
-        width, height = self._grid.width, self._grid.height
-        sizes = [f"{a}{by}{b}" for a, b in ((width, height), (height, width)) for by in ("x", " ", " x ")]
-        return text.lower() in sizes or (width == height and text == str(width))
 
     def _read_json(self, line: str, place: str) -> Instance:
         try:
@@ -189,6 +194,8 @@ class _LineReader:
                 advice = "if it is a cost, put a header such as `board,cost` above; an id goes first"
                 return invalid("", place, f"a {grid} board has {cells} cells, but {words[-1][:40]!r} follows; {advice}")
         name = ""
+        if not words:
+            return invalid("", place, "it holds no board")
         if len(words) == cells + 1 or (not words[0][0].isdigit() and words[0] not in self._spellings):
             count = max(len(words) - cells, 1)
             if count == 1 or not any(word in self._spellings for word in words[: count - 1]):
@@ -200,34 +207,6 @@ class _LineReader:
 
     def _is_board(self, words: Sequence[str]) -> bool:
         return {self._spellings.get(word) for word in words} == set(range(self._grid.cells))
-
-    def _add_row(self, words: list[str], place: str) -> Iterator[Instance]:
-        text = " ".join(words)
-        if not self._rows and len(words) != self._grid.width and (len(words) == 1 or self._is_size(text)):
-            if self._label is not None:
-                yield self._end_grid()
-            self._label, self._grid_place = text, place
-            return
-        if not self._rows and self._label is None:
-            self._grid_place = place
-        self._rows.append(words)
-        if len(self._rows) == self._grid.height:
-            yield self._end_grid()
-
-    def _end_grid(self) -> Instance:
-        grid, rows, label, place = self._grid, self._rows, self._label, self._grid_place
-        self._rows, self._label = [], None
-        is_size = label is not None and self._is_size(label)
-        name = "" if label is None or is_size or not rows else label
-        if len(rows) > 1 and (len(rows) != grid.height or any(len(row) != grid.width for row in rows)):
-            lengths = ", ".join(str(len(row)) for row in rows)
-            return invalid(
-                name, place, f"the board needs {grid.height} rows of {grid.width}, but has rows of {lengths}"
-            )
-        instance = instance_of_words(name, [word for row in rows or [[label or ""]] for word in row], grid, place)
-        if is_size and instance.error is None:
-            instance.doubt = f"{place}: there is a size line"
-        return instance
 
 
 def _name_in(line: str, words: Sequence[str]) -> str:

@@ -46,8 +46,8 @@ def _board_field(fields: Mapping[str, Any], puzzle: TilePuzzle) -> Any:
     for key in fields.keys() - {*ID_NAMES, *BOARD_NAMES, "goal"}:
         for meant in difflib.get_close_matches(key, [name for name in known if name not in fields], 1, 0.75):
             raise InputError(f"unknown key {key!r}; did you mean {meant!r}?")
-    goal = fields.get("goal") or puzzle.goal_name
-    if goal != puzzle.goal_name and (own := TilePuzzle.parse(puzzle.name, goal)) != puzzle:
+    goal = fields.get("goal", "")
+    if str(goal) not in ("", puzzle.goal_name) and (own := TilePuzzle.parse(puzzle.name, goal)) != puzzle:
         raise InputError(f"its goal is {own.goal_name}, but the batch's is {puzzle.goal_name}; give --goal")
     for key in BOARD_NAMES:
         if key in fields:
