@@ -85,8 +85,9 @@ def fitting(catalogues: Sequence[Catalogue], require: Callable[[Sequence[TileTab
 def ensure_table(table: TileTable, store: TableStore, pool: Pool, listener: Listener) -> BuiltTable:
     seconds = 0.0
     if table.name not in store:  # tested first without the lock, so that a read-only store serves
-        from pdbgen.bfs.search import search_and_store
+        from pdbgen.bfs.search import load_libraries, search_and_store
 
+        load_libraries(pool)
         with store.writing(table.name):
             if table.name not in store:
                 began = time.perf_counter()

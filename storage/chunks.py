@@ -1,21 +1,30 @@
-"""Reads and writes a table's chunks. This is the only module that knows zarr."""
+"""Reads and writes a table's chunks. This is the only module that knows zarr.
+
+zarr describes the array, and its codecs are called directly: its own pipeline passes every chunk through one
+event loop, which took two writers 3.9 s for work that they do here in 3.0 s.
+"""
 
 import json
 from typing import Any
 
 import numpy as np
 import xxhash
-import zarr
+from numcodecs import CRC32C, Zstd
 from numpy.typing import NDArray
-from zarr.codecs import Crc32cCodec, ZstdCodec
-from zarr.storage import LocalStore, MemoryStore, StorePath
 
 from storage.errors import DamagedError
+from storage.files import replacing
 from storage.tables import METADATA, MISSING, ArrayLayout, StoredTable, damage
+
+_COMPRESSOR, _CHECKSUM = Zstd(level=1), CRC32C(location="end")
 
 
 def array_metadata(layout: ArrayLayout) -> dict[str, Any]:
     """The `zarr.json` of an array with this layout, without attributes."""
+    import zarr
+    from zarr.codecs import Crc32cCodec, ZstdCodec
+    from zarr.storage import MemoryStore
+
     files: dict[str, Any] = {}
     zarr.create_array(
         MemoryStore(files),
@@ -23,7 +32,7 @@ def array_metadata(layout: ArrayLayout) -> dict[str, Any]:
         chunks=(layout.chunk_rows, layout.columns),
         dtype="uint8",
         fill_value=MISSING,
-        compressors=[ZstdCodec(level=1), Crc32cCodec()],
+        compressors=[ZstdCodec(level=_COMPRESSOR.level), Crc32cCodec()],
         chunk_key_encoding={"name": "default", "separator": "."},
         dimension_names=("block", "slot"),
     )
@@ -31,19 +40,15 @@ def array_metadata(layout: ArrayLayout) -> dict[str, Any]:
     return document
 
 
-class ChunkWriter:
-    """Writes chunks of an array that has no `zarr.json` yet. Writing a chunk twice is harmless."""
-
-    def __init__(self, layout: ArrayLayout) -> None:
-        self._layout = layout
-        place = StorePath(LocalStore(layout.path))
-        metadata: Any = array_metadata(layout)
-        self._array = zarr.Array(zarr.AsyncArray(metadata, place, config={"write_empty_chunks": True}))
-
-    def write(self, chunk: int, distances: NDArray[np.uint8]) -> str:
-        """Returns the chunk's digest."""
-        self._array[self._layout.rows_of(chunk)] = distances
-        return xxhash.xxh3_64_hexdigest(distances.data)
+def write_chunk(layout: ArrayLayout, chunk: int, distances: NDArray[np.uint8]) -> str:
+    """Returns the chunk's digest. The array needs no `zarr.json` yet, and writing a chunk twice is harmless."""
+    padded = distances
+    if lacking := layout.chunk_rows - len(distances):  # zarr stores the last chunk at full size too
+        padded = np.pad(distances, ((0, lacking), (0, 0)), constant_values=MISSING)
+    layout.path.mkdir(exist_ok=True)
+    with replacing(layout.file_of(chunk)) as scratch:
+        scratch.write_bytes(_CHECKSUM.encode(_COMPRESSOR.encode(padded)))
+    return xxhash.xxh3_64_hexdigest(distances.data)
 
 
 class ChunkReader:
@@ -51,17 +56,18 @@ class ChunkReader:
 
     def __init__(self, table: StoredTable) -> None:
         self._table = table
-        self._array = zarr.open_array(LocalStore(table.layout.path, read_only=True), mode="r", zarr_format=3)
 
     def read(self, chunk: int) -> NDArray[np.uint8]:
         layout = self._table.layout
-        file = layout.file_of(chunk)
-        if not file.is_file():
-            raise damage(layout.path, f"chunk {file} is missing")
+        file, rows = layout.file_of(chunk), layout.rows_of(chunk)
+        padded = np.empty((layout.chunk_rows, layout.columns), np.uint8)
         try:
-            distances = np.ascontiguousarray(self._array[layout.rows_of(chunk)], np.uint8)
+            _COMPRESSOR.decode(_CHECKSUM.decode(file.read_bytes()), padded)
+        except FileNotFoundError:
+            raise damage(layout.path, f"chunk {file} is missing") from None
         except (ValueError, RuntimeError) as error:
             raise damage(layout.path, f"chunk {file} fails its checksum") from error
+        distances = padded[: rows.stop - rows.start]
         if xxhash.xxh3_64_hexdigest(distances.data) != self._table.chunk_digests[chunk]:
             raise damage(layout.path, f"chunk {file} is not the one that was written")
         return distances

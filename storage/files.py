@@ -14,7 +14,7 @@ from storage.errors import StorageError
 Location = str | os.PathLike[str]
 
 HOME_VARIABLE = "PDBGEN_HOME"
-PARTIAL_SUFFIX = ".partial"  # zarr gives its unfinished files the same suffix
+PARTIAL_SUFFIX = ".partial"
 
 
 def user_folder(name: str) -> Path:

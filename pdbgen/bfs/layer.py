@@ -48,15 +48,15 @@ def lane_images(lane_maps: NDArray[np.int8]) -> NDArray[np.int32]:
 
 
 @kernel
-def expand_layer(bitmaps: Bitmaps, moves: Moves, depth: int, first: int, stop: int, groups: NDArray[np.int32]) -> int:
-    """Gives `depth` to the unseen states offered in these rows, and offers their neighbours. Returns their number.
+def expand_layer(bitmaps: Bitmaps, moves: Moves, depth: int, groups: NDArray[np.int32]) -> int:
+    """Gives `depth` to the unseen states offered in its own rows, and offers their neighbours. Returns their number.
 
     `groups` is scratch, one row long.
     """
     words, total = bitmaps.offered.shape[1], 0
     offered, offered_at = pointer(bitmaps.offered), pointer(bitmaps.offered_at)
     starts, targets, maps = pointer(moves.edges.starts), pointer(moves.edges.targets), pointer(moves.edges.maps)
-    for row in range(first, stop):
+    for row in range(len(bitmaps.seen)):
         if offered_at[row] != depth:
             continue
         fresh = shifted(offered, row * words)

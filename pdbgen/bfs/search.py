@@ -1,20 +1,33 @@
 """Runs the shards of one table through its layers, and has them store it."""
 
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 from pdbgen.bfs.shard import Shard
 from pdbgen.bfs.space import Table
 from pdbgen.errors import CapacityError
 from pdbgen.events import Listener, Progress
+from pdbgen.kernels.compiling import start_runtime
 from storage.tables import UNREACHABLE, ArrayLayout, StoredTable, TableStore
-from workers.pool import Hosted, Pool, gather
+from workers.pool import Host, Hosted, Pool, gather
 
 MIN_CHUNK_ENTRIES = 1 << 16
 MAX_CHUNK_ENTRIES = 1 << 22
 USUAL_CHUNKS = 64
-RANGES_PER_SHARD = 4
 CHUNKS_PER_CALL = 32  # a fraction of a second, so that progress shows and an interrupted build stops writing
+
+
+def load_libraries(pool: Pool) -> None:
+    """Start-up, done on all workers at once and apart from the build, whose time it would otherwise blur."""
+    loading = [pool.submit(worker, _load_kernels) for worker in range(pool.size)]
+    _load_kernels(None)
+    import_module("zarr")
+    gather(loading)
+
+
+def _load_kernels(host: Host | None) -> None:
+    start_runtime()
 
 
 def search_and_store(table: Table, store: TableStore, pool: Pool, listener: Listener) -> StoredTable:
@@ -76,8 +89,5 @@ def _layout(table: Table, store: TableStore) -> ArrayLayout:
 
 
 def _chunk_owners(chunks: int, workers: int) -> list[int]:
-    """Deals ranges of chunks back and forth. More ranges balance the layers better, and exchange more."""
-    shards = min(workers, chunks)
-    ranges = min(shards * RANGES_PER_SHARD, chunks)
-    turns = [*range(shards), *reversed(range(shards))]
-    return [turns[chunk * ranges // chunks % len(turns)] for chunk in range(chunks)]
+    """One range for each shard. Stripes balance the layers better, but lose as much to the extra exchange."""
+    return [chunk * min(workers, chunks) // chunks for chunk in range(chunks)]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pdbgen.bfs import layer
 from pdbgen.bfs.space import GROUP_LANES, Table
 from pdbgen.kernels.buffers import aligned_zeros
-from storage.chunks import ChunkWriter
+from storage.chunks import write_chunk
 from storage.tables import UNREACHABLE, ArrayLayout
 from workers.pool import Courier
 
@@ -51,18 +51,22 @@ class Shard:
             seen=aligned_zeros(np.int32, len(self._own), words),
             planes=aligned_zeros(np.int32, layer.PLANES, len(self._own), words),
         )
+        # A page that is read before it is written faults twice, and the second fault stalls every other thread.
+        self._bitmaps.offered.fill(0)
+        self._bitmaps.seen.fill(0)
         block, slot = space.goal
         if owner_of_block[block] == number:
             self._bitmaps.offered[row_of_block[block], slot // GROUP_LANES] = 1 << slot % GROUP_LANES
             self._bitmaps.offered_at[row_of_block[block]] = 0
-        self._writer = ChunkWriter(layout)
 
     def expand(self, depth: int, tickets: Sequence[Any]) -> LayerReport:
         """Takes in the other shards' offers, and finds the states at this depth."""
+        if depth > 1 and depth.bit_count() == 1:
+            self._bitmaps.planes[depth.bit_length() - 2].fill(0)  # its first use; see the note on page faults
         for ticket in tickets:
             blocks, offers = self._courier.receive(ticket)
             layer.accept_offers(self._bitmaps, np.searchsorted(self._own, blocks), offers, depth)
-        found = layer.expand_layer(self._bitmaps, self._moves, depth, 0, len(self._own), self._groups)
+        found = layer.expand_layer(self._bitmaps, self._moves, depth, self._groups)
 
         has_offers = self._bitmaps.offered_at[len(self._own) :] == depth + 1
         sent = {}
@@ -86,5 +90,5 @@ class Shard:
             layer.write_distances(self._bitmaps, first, first + blocks, slots, planes, UNREACHABLE, distances)
             if counts is not None:
                 layer.keep_least(distances, starts - starts[0], slots, counts)
-            digests.append(self._writer.write(chunk, distances[: (len(starts) - 1) * slots].reshape(-1, slots)))
+            digests.append(write_chunk(self._layout, chunk, distances[: (len(starts) - 1) * slots].reshape(-1, slots)))
         return digests, counts

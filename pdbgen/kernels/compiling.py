@@ -110,3 +110,8 @@ class _CacheImplementation(caching.CompileResultCacheImpl):  # type: ignore[misc
 
 class _Cache(caching.FunctionCache):  # type: ignore[misc]
     _impl_class = _CacheImplementation
+
+
+@kernel
+def start_runtime() -> None:
+    """The first kernel that a process calls also pays for starting Numba."""
