@@ -94,20 +94,23 @@ class Runner:
         workers = range(len(self._solvers))
         idle = [worker for worker in workers if not load[worker]]
         for dealt, worker in enumerate(idle):
-            attended = {turn.position for turn in self._turns.values()}
-            unattended = [position for position in self._unfinished if position not in attended]
-            if self._waiting and not unattended:
-                self._start(worker, len(idle) - dealt)
-                continue
-            # With no instance left to start, searches are cut so that every worker can have a piece.
-            parts = 1 if self._waiting else 2 * len(workers)
-            for position in sorted(unattended) or sorted(self._unfinished):
-                if (piece := self._unfinished[position].take(parts)) is not None:
-                    self._turns[self._solvers[worker].call(_resume, piece)] = _Turn(worker, position)
-                    break
+            self._give_turn(worker, len(idle) - dealt)
         for worker in workers:
-            if load[worker] < 2 and len(self._waiting) >= self._group_size > FIRST_GROUP and not self._has_ended:
-                self._start(worker, 1)
+            if load[worker] < 2 and len(self._waiting) >= self._group_size > FIRST_GROUP:
+                self._give_turn(worker, 1)
+
+    def _give_turn(self, worker: int, idle: int) -> None:
+        """A search that nobody is working on comes first, then new instances, and then helping with a search."""
+        attended = {turn.position for turn in self._turns.values() if not turn.group}
+        unattended = sorted(self._unfinished.keys() - attended)
+        if self._waiting and not unattended:
+            self._start(worker, idle)
+            return
+        parts = 1 if self._waiting or len(self._solvers) == 1 else 2 * len(self._solvers)
+        for position in unattended or sorted(self._unfinished):
+            if (piece := self._unfinished[position].take(parts)) is not None:
+                self._turns[self._solvers[worker].call(_resume, piece)] = _Turn(worker, position)
+                return
 
     def _start(self, worker: int, parts: int) -> None:
         size = min(self._group_size, -(-len(self._waiting) // parts))
