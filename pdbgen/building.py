@@ -1,14 +1,14 @@
 """`pdbgen.build`: makes sure that a heuristic's tables are in a store."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from pdbgen.capacity import Capacity
-from pdbgen.errors import CapacityError
 from pdbgen.events import Listener, Notice, ignore
-from pdbgen.tiles.catalogue import Catalogue, Pattern
+from pdbgen.tiles.naming import Catalogues
+from pdbgen.tiles.patterns import Pattern
 from pdbgen.tiles.puzzle import Goal, TilePuzzle
 from pdbgen.tiles.table import TileTable
 from storage.files import Location
@@ -48,7 +48,8 @@ def build(
 
     Args:
         puzzle: `8-puzzle`, `15-puzzle`, `24-puzzle` or `tiles:WxH`.
-        heuristic: A preset such as `7-8`. By default, the strongest that fits in memory.
+        heuristic: A preset such as `7-8`, or the path of a catalogue file. By default `best`, the fastest preset
+            that fits in memory; `solve.select` searches for a catalogue instead.
         patterns: In place of a preset, disjoint sets of tiles: `["1-7", range(8, 16)]`.
         goal: `blank-first` (the default), `blank-last`, `snail` or a board.
         blank: `region` for zero-aware tables, or `ignore` for the least value over the blank's places.
@@ -60,29 +61,22 @@ def build(
     Raises:
         InputError: For a bad name or pattern, and as `CapacityError` for a table that does not fit.
     """
-    tiles = TilePuzzle.parse(puzzle, goal)
-    catalogue = Catalogue.named(tiles, heuristic, patterns, blank)
+    catalogues = Catalogues(TilePuzzle.parse(puzzle, goal), blank)
+    catalogue = catalogues.named(heuristic, patterns)
     with given_or_threads(pool, workers) as pool:
         capacity = Capacity.of(TableStore(store), pool, memory)
-        if catalogue is None:
-            catalogue = fitting(Catalogue.ladder(tiles, blank), capacity.require_to_build)[-1]
-            listener(Notice(f"chose {catalogue.name}, the strongest preset that fits"))
-        capacity.require_to_build(catalogue.tables)
-        return [ensure_table(table, capacity.store, pool, listener) for table in catalogue.tables]
+        if isinstance(catalogue, str):
+            catalogue = catalogues.best(capacity)
+            listener(Notice(f"chose {catalogue.name}, the fastest preset that fits"))
+        return ensure_tables(catalogue.tables, capacity, pool, listener)
 
 
-def fitting(catalogues: Sequence[Catalogue], require: Callable[[Sequence[TileTable]], None]) -> list[Catalogue]:
-    found = []
-    for catalogue in catalogues:
-        try:
-            require(catalogue.tables)
-        except CapacityError:
-            continue
-        found.append(catalogue)
-    return found
+def ensure_tables(tables: Sequence[TileTable], capacity: Capacity, pool: Pool, listener: Listener) -> list[BuiltTable]:
+    capacity.require_to_build(tables)
+    return [_ensure_table(table, capacity.store, pool, listener) for table in tables]
 
 
-def ensure_table(table: TileTable, store: TableStore, pool: Pool, listener: Listener) -> BuiltTable:
+def _ensure_table(table: TileTable, store: TableStore, pool: Pool, listener: Listener) -> BuiltTable:
     seconds = 0.0
     if table.name not in store:  # tested first without the lock, so that a read-only store serves
         from pdbgen.bfs.search import load_libraries, search_and_store

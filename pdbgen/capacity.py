@@ -53,7 +53,7 @@ class Capacity:
 
     def require_to_search(self, tables: Sequence[TileTable]) -> None:
         self.require_to_build(tables)
-        needed = sum(table.search_form.size(table.stored_entries) for table in tables)
+        needed = sum(table.search_bytes for table in tables)
         if needed > self.memory:
             raise CapacityError(
                 f"searching with these tables needs {format_size(needed)} of memory, "

@@ -8,9 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pdbgen.errors import InputError
-from pdbgen.tiles.catalogue import Catalogue, Pattern
+from pdbgen.tiles.catalogue import Catalogue
 from pdbgen.tiles.lookup import NOT_A_BOARD, OpenCatalogue, estimate_boards, estimate_scratch
+from pdbgen.tiles.naming import Catalogues
 from pdbgen.tiles.notation import board_from
+from pdbgen.tiles.patterns import Pattern
 from pdbgen.tiles.puzzle import Goal, TilePuzzle
 from storage.cache import NodeCache
 from storage.errors import MissingTableError
@@ -79,12 +81,14 @@ def load(
     patterns: Sequence[Pattern] | None = None,
     goal: Goal | None = None,
     blank: str = "region",
+    mirror: bool = True,
     store: Location | None = None,
     cache: Location | None = None,
 ) -> Heuristic:
     """Opens stored tables as a heuristic. It never builds, and never writes to the store.
 
     The arguments are those of `pdbgen.build`; without a name or patterns it takes the strongest stored preset.
+    `mirror=False` leaves out the mirror images.
     `cache` is the folder for this machine's unpacked copies: by default `PDBGEN_CACHE`, or else one in the
     user's cache folder.
 
@@ -93,17 +97,13 @@ def load(
         DamagedError: If a table fails its checksum. The message has the command that mends it.
     """
     tiles, tables = TilePuzzle.parse(puzzle, goal), TableStore(store)
-    catalogue = Catalogue.named(tiles, heuristic, patterns, blank)
-    candidates = [catalogue] if catalogue else Catalogue.ladder(tiles, blank)[1:]
-    for candidate in reversed(candidates):
-        if all(table.name in tables for table in candidate.tables):
-            return Heuristic(candidate, tables, NodeCache(cache))
+    catalogues = Catalogues(tiles, blank, mirror)
+    wanted = catalogues.named(heuristic, patterns)
+    catalogue = catalogues.strongest_stored(tables) if isinstance(wanted, str) else wanted
+    if all(table.name in tables for table in catalogue.tables) and (catalogue.tables or catalogue is wanted):
+        return Heuristic(catalogue, tables, NodeCache(cache))
     command = ["pdbgen", "build", tiles.name, "--goal", tiles.goal_name, "--blank", blank, "--store", str(tables.root)]
-    if catalogue:
-        command += (
-            ["--pattern", *catalogue.name.split(" + ")]
-            if catalogue.name != str(heuristic).strip().lower()
-            else ["--heuristic", catalogue.name]
-        )
-    wanted = catalogue.name if catalogue else "any preset"
-    raise MissingTableError(f"the store lacks tables for {wanted}. To build them, run: {shlex.join(command)}")
+    if catalogue is wanted:
+        command += ["--heuristic", catalogue.name] if patterns is None else ["--pattern", *catalogue.name.split(" | ")]
+    missing = catalogue.name if catalogue is wanted else "any preset"
+    raise MissingTableError(f"the store lacks tables for {missing}. To build them, run: {shlex.join(command)}")

@@ -2,5 +2,6 @@
 
 from solve.batches import batch
 from solve.results import Result
+from solve.selecting import select
 
-__all__ = ["Result", "batch"]
+__all__ = ["Result", "batch", "select"]

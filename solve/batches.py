@@ -3,18 +3,20 @@
 import math
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
 from typing import Any
 
 from pdbgen.errors import InputError
 from pdbgen.events import Listener, Progress, ignore
-from pdbgen.tiles.catalogue import Pattern
+from pdbgen.tiles.patterns import Pattern
 from pdbgen.tiles.puzzle import Goal
 from solve.feed import SAMPLE_SIZE, Feed
-from solve.kind import Kind, Options, Setting, Solver
+from solve.kind import Instance, Kind, Options, Setting, Solver, Unfinished
 from solve.kinds import open_kind
 from solve.result_file import ResultFile
 from solve.results import Result
-from solve.runner import Runner
+from solve.runner import Finished, Runner
 from solve.sources import sources_of
 from storage.files import Location
 from workers.pool import Pool
@@ -32,6 +34,9 @@ def batch(
     patterns: Sequence[Pattern] | None = None,
     goal: Goal | None = None,
     blank: str = "region",
+    mirror: bool = True,
+    algorithm: str | None = None,
+    all_solutions: bool = False,
     timeout: float | None = None,
     store: Location | None = None,
     cache: Location | None = None,
@@ -49,13 +54,16 @@ def batch(
         kind: `8-puzzle`, `15-puzzle`, `24-puzzle` or `tiles:WxH`.
         instances: A path, or any iterable of boards, which is read lazily. A board is a sequence or an array of
             tiles, text, or a mapping with `id` and `board`.
-        heuristic: A preset. By default, the best stored one, or a stronger one if building it repays itself.
+        heuristic: A preset, `best` or a catalogue file. By default, the best stored one, or a stronger one
+            if building it repays itself.
+        algorithm: `ida`, the default, or `textbook`, whose node counts compare with the literature.
+        all_solutions: Also list every optimal solution, in `solutions`.
         timeout: Seconds of the workers' time for each instance, building aside.
 
     Raises:
         InputError: For a bad name or option, at once; while iterating, for tables that do not fit.
     """
-    opened = open_kind(kind, Options(heuristic, patterns, goal, blank))
+    opened = open_kind(kind, Options(heuristic, patterns, goal, blank, mirror, algorithm, all_solutions))
     require_timeout(timeout)
     if isinstance(instances, str | os.PathLike):
         feed = Feed.of_sources(opened, sources_of([instances]), listener)
@@ -90,14 +98,36 @@ def solve_feed(
         guess = len(sample) * (PIPE_LENGTH_GUESS if len(sample) == SAMPLE_SIZE else 1)
         return kind.prepare(sample, guess if total is None else max(total - kept, len(sample)), setting)
 
+    checkpoints = None if out is None else _JournalCheckpoints(kind, setting, out)
+    with closing(Runner(setting.pool, kind.settle, prepare, checkpoints).run(iter(feed))) as running:
+        yield from _in_order(running, feed, setting.listener, out)
+
+
+@dataclass(frozen=True)
+class _JournalCheckpoints:
+    kind: Kind
+    setting: Setting
+    out: ResultFile
+
+    def restore(self, position: int, instance: Instance) -> Unfinished | None:
+        saved = self.out.saved_progress(position)
+        return None if saved is None else self.kind.restore(instance, saved, self.setting)
+
+    def save(self, position: int, search: Unfinished) -> None:
+        self.out.save_progress(position, search.saved())
+
+
+def _in_order(
+    running: Iterator[Finished], feed: Feed, listener: Listener, out: ResultFile | None
+) -> Iterator[list[Result]]:
     held_back: dict[int, Result] = {}
-    position, done = 0, kept
-    for finished in Runner(setting.pool, kind.settle, prepare).run(iter(feed)):
+    position, done = 0, 0 if out is None else out.kept
+    for finished in running:
         if out is not None:
             out.save(finished)
         held_back.update(finished)
         done += len(finished)
-        setting.listener(Progress("solving", done, feed.expected()))
+        listener(Progress("solving", done, feed.expected()))
         for ready in _runs_from(position, held_back, out):
             if out is not None:
                 out.write(ready)

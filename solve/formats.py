@@ -13,7 +13,7 @@ from solve.results import FIELDS, Result
 from solve.sources import Source
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
-_CHECKED_FIELDS = ("id", "status", "cost", "solution", "goal")
+_CHECKED_FIELDS = ("id", "status", "cost", "solution", "solutions", "goal")
 
 
 def parse_fields(text: str | None) -> Sequence[str]:
@@ -69,4 +69,8 @@ def _result_of(record: Any) -> Result:
     fields = {field: record[field] for field in _CHECKED_FIELDS if field in record}
     if isinstance(cost := fields.get("cost"), str):
         fields["cost"] = float(cost) if cost.strip() else None
+    if isinstance(solutions := fields.get("solutions"), str):
+        fields["solutions"] = orjson.loads(solutions or "null")
+    if not isinstance(fields.get("solutions"), list | None):
+        raise ValueError("its solutions are not a list")
     return Result(**{**fields, "id": str(record["id"]), "status": str(record.get("status", "solved")).lower()})

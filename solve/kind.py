@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from pdbgen.building import BuiltTable
 from pdbgen.capacity import Capacity
 from pdbgen.events import Listener
-from pdbgen.tiles.catalogue import Pattern
+from pdbgen.tiles.patterns import Pattern
 from pdbgen.tiles.puzzle import Goal
 from solve.results import Result
 from solve.sources import Source
@@ -24,6 +25,9 @@ class Options:
     patterns: Sequence[Pattern] | None = None
     goal: Goal | None = None
     blank: str = "region"
+    mirror: bool = True
+    algorithm: str | None = None
+    all_solutions: bool = False
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,9 @@ class Unfinished(Protocol):
     def give_back(self, outcome: Any) -> Result | None:
         """Takes in what a worker made of a piece. Returns the result once there is one."""
 
+    def saved(self) -> Mapping[str, Any]:
+        """As JSON, what `Kind.restore` needs to go on from here."""
+
 
 class Solver(Protocol):
     """Lives on a worker. It keeps nothing between calls, and each call ends after about `seconds`."""
@@ -102,6 +109,11 @@ class Kind(Protocol):
 
     def prepare(self, sample: Sequence[Instance], count: int, setting: Setting) -> Callable[[], Solver]:
         """Builds what about `count` instances like these need. What it returns is called on each worker."""
+
+    def restore(self, instance: Instance, saved: Mapping[str, Any], setting: Setting) -> Unfinished: ...
+
+    def select(self, setting: Setting, seed: int) -> list[BuiltTable]:
+        """Searches for the heuristic that solves fastest within the memory, and stores it."""
 
     def estimator(self, setting: Setting) -> Callable[[Sequence[Any]], list[int]]:
         """A function from problems to their lower bounds."""

@@ -1,5 +1,7 @@
 """The file of `--out`: a view in input order of the journal that lies beside it."""
 
+import base64
+import zlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any, Self
@@ -50,12 +52,21 @@ class ResultFile:
         return Result(**orjson.loads(self._journal.read(position)))
 
     def save(self, finished: Sequence[tuple[int, Result]]) -> None:
-        if finished and not self._path.exists():
-            self._open()  # the file's absence means that the user has let go of the journal
-        self._journal.append(
-            (b"retry" if result.status in RETRIED else b"final", position, orjson.dumps(result))
-            for position, result in finished
+        self._append(
+            [(b"retry" if each.status in RETRIED else b"final", at, orjson.dumps(each)) for at, each in finished]
         )
+
+    def saved_progress(self, position: int) -> Any:
+        text = self._journal.progress(position)
+        return None if text is None else orjson.loads(zlib.decompress(base64.b64decode(text)))
+
+    def save_progress(self, position: int, progress: Mapping[str, Any]) -> None:
+        self._append([(b"progress", position, base64.b64encode(zlib.compress(orjson.dumps(progress), 1)))])
+
+    def _append(self, records: Sequence[tuple[bytes, int, bytes]]) -> None:
+        if records and self._stream is None and self._draft is None:
+            self._open()  # the file's absence would mean that the user has let go of the journal
+        self._journal.append(records)
 
     def write(self, results: Sequence[Result]) -> None:
         """The next results in input order."""

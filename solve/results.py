@@ -30,6 +30,10 @@ class Result:
     """Why there is no solution."""
     lower_bound: int | None = None
     """What was proved before giving up: no solution costs less."""
+    solutions: list[Any] | None = None
+    """Every optimal solution, sorted, if all were asked for."""
+    iterations: list[dict[str, int]] | None = None
+    """From the textbook algorithm: the `bound` and the `nodes` of each iteration."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Result, _values(self)  # half the size of the default, which names every field

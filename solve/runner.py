@@ -7,11 +7,11 @@ anew, at any time and on any back end, and no worker needs to be interrupted.
 import heapq
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 from solve.feed import POLL_SECONDS, Numbered
 from solve.kind import Instance, Solver, Unfinished
@@ -21,6 +21,8 @@ from workers.pool import Hosted, Pool
 TURN_SECONDS = 0.1
 WINDOW = 1 << 16
 """How far past the oldest unfinished instance the batch reads. It bounds the results held back for order."""
+SAVE_SECONDS, SAVE_SHARE = 2, 0.01
+"""Long searches are saved this often at first, and later after each such share of the time so far."""
 FIRST_GROUP, MAX_GROUP = 16, 2048
 
 Finished = list[tuple[int, Result]]
@@ -34,11 +36,23 @@ class _Turn:
     """Empty for a piece of the unfinished search at `position`."""
 
 
+class Checkpoints(Protocol):
+    def restore(self, position: int, instance: Instance) -> Unfinished | None:
+        """The search that an earlier run saved, if any."""
+
+    def save(self, position: int, search: Unfinished) -> None: ...
+
+
 class Runner:
     def __init__(
-        self, pool: Pool, settle: Callable[[Instance], Result | None], prepare: Callable[[], Callable[[], Solver]]
+        self,
+        pool: Pool,
+        settle: Callable[[Instance], Result | None],
+        prepare: Callable[[], Callable[[], Solver]],
+        checkpoints: Checkpoints | None = None,
     ) -> None:
-        self._pool, self._settle, self._prepare = pool, settle, prepare
+        self._pool, self._settle, self._prepare, self._checkpoints = pool, settle, prepare, checkpoints
+        self._began = self._last_saved = time.monotonic()
         self._solvers: list[Hosted[Solver]] = []
         self._waiting: list[Numbered] = []  # a heap
         self._unfinished: dict[int, Unfinished] = {}
@@ -46,15 +60,20 @@ class Runner:
         self._group_size = FIRST_GROUP
         self._last_read, self._has_ended = -1, False
 
-    def run(self, instances: Iterator[Numbered | None]) -> Iterator[Finished]:
+    def run(self, instances: Iterator[Numbered | None]) -> Generator[Finished, None, None]:
         """Yields results with their positions as they come, and now and then none."""
         with ExitStack() as stack:
+            stack.callback(self._save_unfinished)  # when stopped
             while not self._has_ended or self._waiting or self._unfinished or self._turns:
                 settled, is_starved = self._read(instances)
                 yield settled
-                if self._waiting and not self._solvers:
+                if (self._waiting or self._unfinished) and not self._solvers:
                     self._solvers = stack.enter_context(self._pool.hosting([self._prepare()] * self._pool.size))
                 self._deal()
+                if time.monotonic() - self._last_saved > max(
+                    SAVE_SECONDS, SAVE_SHARE * (self._last_saved - self._began)
+                ):
+                    self._save_unfinished()
                 if self._turns:
                     patience = 0 if len(settled) >= MAX_GROUP else POLL_SECONDS if is_starved else None
                     yield [
@@ -62,6 +81,12 @@ class Runner:
                     ]
                 elif is_starved:
                     time.sleep(POLL_SECONDS)
+
+    def _save_unfinished(self) -> None:
+        for position, search in self._unfinished.items():
+            if self._checkpoints:
+                self._checkpoints.save(position, search)
+        self._last_saved = time.monotonic()
 
     def _read(self, instances: Iterator[Numbered | None]) -> tuple[Finished, bool]:
         """Tops up the waiting instances. Returns those that need no search, and whether the input ran dry."""
@@ -80,10 +105,12 @@ class Runner:
             if item is None:
                 return settled, True
             self._last_read, result = item[0], self._settle(item[1])
-            if result is None:
-                heapq.heappush(self._waiting, item)
-            else:
+            if result is not None:
                 settled.append((item[0], result))
+            elif self._checkpoints and (search := self._checkpoints.restore(*item)):
+                self._unfinished[item[0]] = search
+            else:
+                heapq.heappush(self._waiting, item)
             if time.monotonic() > deadline:  # slow input must not hold up the work or the results
                 return settled, True
         return settled, False
@@ -125,6 +152,8 @@ class Runner:
             if search is None or (result := search.give_back(outcome)) is None:
                 return []
             del self._unfinished[turn.position]
+            if self._checkpoints and result.status == "timeout":
+                self._checkpoints.save(turn.position, search)
             return [(turn.position, result)]
 
         finished = [(position, each) for (position, _), each in zip(turn.group, outcome, strict=False)]

@@ -7,6 +7,7 @@ the table's own digest, so a file is never taken for another table's.
 import enum
 import mmap
 import os
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -44,12 +45,30 @@ def _new_digest(file: Path) -> xxhash.xxh3_64:
     return xxhash.xxh3_64(file.name.encode())
 
 
-def _map(file: Path) -> NDArray[np.uint8]:
+def _write(file: Path, pieces: Iterable[NDArray[np.uint8]]) -> None:
+    digest, unwritten = _new_digest(file), bytearray()
+    with replacing(file) as scratch, scratch.open("wb") as stream:
+        for piece in pieces:
+            digest.update(piece.data)
+            unwritten += piece.data
+            # Whole, aligned huge pages stay whole in the page cache: lookups in 2 GB take 6 ns, not 13.
+            whole = len(unwritten) - len(unwritten) % HUGE_PAGE
+            stream.write(memoryview(unwritten)[:whole])
+            del unwritten[:whole]
+        stream.write(unwritten + digest.digest())
+
+
+def _intact_content(file: Path) -> NDArray[np.uint8] | None:
+    """The file, mapped, without its digest; or None if it fails that."""
+    if file.stat().st_size < DIGEST_BYTES:
+        return None
     with file.open("rb") as stream:
         mapping = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
     with suppress(AttributeError, OSError):  # only Linux has huge pages for files, and only on some file systems
         mapping.madvise(mmap.MADV_HUGEPAGE)
-    return np.frombuffer(mapping, np.uint8)
+    content, digest = np.frombuffer(mapping, np.uint8)[:-DIGEST_BYTES], _new_digest(file)
+    digest.update(content.data)
+    return content if digest.digest() == mapping[-DIGEST_BYTES:] else None
 
 
 def cache_for_nodes(location: Location | None) -> Path | None:
@@ -66,15 +85,17 @@ class NodeCache:
 
     def open(self, table: StoredTable, form: Form, threads: int = 1) -> NDArray[np.uint8]:
         """The table's entries, checked. The first caller on a node unpacks them while the others wait."""
-        file = self.file_of(table, form)
-        if not file.exists():
-            from filelock import FileLock
-
-            self.root.mkdir(parents=True, exist_ok=True)
-            with FileLock(file.with_name(f"{file.name}.lock")):
-                if not file.exists():
-                    self._unpack(table, form, threads)
+        self._make(self.file_of(table, form), lambda: self._unpacked(table, form, threads))
         return self._checked(table, form)
+
+    def derived(self, name: str, compute: Callable[[], NDArray[np.uint8]]) -> NDArray[np.uint8]:
+        """Bytes that are slow to compute and come from no store. A damaged copy is simply computed again."""
+        file = self.root / name
+        self._make(file, lambda: [compute()])
+        if (content := _intact_content(file)) is None:
+            file.unlink(missing_ok=True)
+            return compute()
+        return content
 
     def faults(self, table: StoredTable) -> list[DamagedError]:
         found = []
@@ -94,20 +115,26 @@ class NodeCache:
                     file.unlink(missing_ok=True)
 
     def _checked(self, table: StoredTable, form: Form) -> NDArray[np.uint8]:
-        file, size = self.file_of(table, form), form.size(table.layout.rows * table.layout.columns)
-        if file.stat().st_size == size + DIGEST_BYTES:
-            content, digest = _map(file), _new_digest(file)
-            digest.update(content[:size].data)
-            if digest.digest() == content[size:].tobytes():
-                return content[:size]
-        raise damage(table.layout.path, f"its unpacked copy {file} fails its checksum", self.root)
+        file = self.file_of(table, form)
+        if (content := _intact_content(file)) is None:
+            raise damage(table.layout.path, f"its unpacked copy {file} fails its checksum", self.root)
+        return content
 
-    def _unpack(self, table: StoredTable, form: Form, threads: int) -> None:
+    def _make(self, file: Path, content: Callable[[], Iterable[NDArray[np.uint8]]]) -> None:
+        if not file.exists():
+            from filelock import FileLock
+
+            self.root.mkdir(parents=True, exist_ok=True)
+            with FileLock(file.with_name(f"{file.name}.lock")):
+                for leftover in self.root.glob(f"{file.name}.*{PARTIAL_SUFFIX}"):
+                    leftover.unlink()
+                if not file.exists():
+                    _write(file, content())
+
+    def _unpacked(self, table: StoredTable, form: Form, threads: int) -> Iterator[NDArray[np.uint8]]:
         from storage.chunks import ChunkReader
 
-        file, layout, reader = self.file_of(table, form), table.layout, ChunkReader(table)
-        for leftover in self.root.glob(f"{file.name}.*{PARTIAL_SUFFIX}"):
-            leftover.unlink()
+        layout, reader = table.layout, ChunkReader(table)
         needed, free = form.size(layout.rows * layout.columns), free_bytes(self.root)
         if needed > free:
             raise StorageError(f"unpacking {table.name} needs {needed:,} bytes in {self.root}, which has {free:,}")
@@ -116,15 +143,7 @@ class NodeCache:
             # Builders make every chunk but the last a multiple of 8 entries, so packed chunks join up.
             return form.pack(reader.read(chunk).reshape(-1))
 
-        with replacing(file) as scratch, scratch.open("wb") as stream, ThreadPoolExecutor(threads) as executor:
-            digest = _new_digest(file)
-            stride, unwritten = 8 * threads, bytearray()  # the stride bounds the chunks held in memory
+        with ThreadPoolExecutor(threads) as executor:
+            stride = 8 * threads  # bounds the chunks held in memory
             for first in range(0, layout.chunks, stride):
-                for piece in executor.map(packed, range(first, min(first + stride, layout.chunks))):
-                    digest.update(piece.data)
-                    unwritten += piece.data
-                    # Whole, aligned huge pages stay whole in the page cache: lookups in 2 GB take 6 ns, not 13.
-                    whole = len(unwritten) - len(unwritten) % HUGE_PAGE
-                    stream.write(memoryview(unwritten)[:whole])
-                    del unwritten[:whole]
-            stream.write(unwritten + digest.digest())
+                yield from executor.map(packed, range(first, min(first + stride, layout.chunks)))

@@ -38,11 +38,12 @@ class Journal:
         self._header = {"pdbgen_journal": FORMAT_VERSION, "version": version, "stamp": json.loads(json.dumps(stamp))}
         self._file = path.open("a+b")
         self._offsets = array("q")  # by position: 8 bytes for each result of an earlier run
+        self._progress_offsets: dict[int, int] = {}
         self._synced = time.monotonic()
         self.kept = 0
         """The number of final results from earlier runs."""
         self.extent = 0
-        """One more than the highest position that an earlier run recorded."""
+        """One more than the highest position that an earlier run recorded a result for."""
         try:
             fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
@@ -73,11 +74,14 @@ class Journal:
         return position < len(self._offsets) and self._offsets[position] != _ABSENT
 
     def read(self, position: int) -> bytes:
-        self._file.seek(self._offsets[position])
-        return self._file.readline().split(b" ", 3)[3]
+        return self._text_at(self._offsets[position])
+
+    def progress(self, position: int) -> bytes | None:
+        """The last that an earlier run recorded for an instance with no final result."""
+        return self._text_at(self._progress_offsets[position]) if position in self._progress_offsets else None
 
     def append(self, records: Iterable[tuple[bytes, int, bytes]]) -> None:
-        """Each is `final` or `retry`, a position, and one line of text."""
+        """Each is `final`, `retry` or `progress`, a position, and one line of text."""
         lines = [_line(b"%b %d %b" % record) for record in records]
         if lines and not self._file.seek(0, os.SEEK_END):
             lines.insert(0, _line(json.dumps(self._header).encode()))
@@ -92,9 +96,17 @@ class Journal:
             self.path.unlink(missing_ok=True)
         self._file.close()
 
+    def _text_at(self, offset: int) -> bytes:
+        self._file.seek(offset)
+        return self._file.readline().split(b" ", 3)[3]
+
     def _index(self, state: bytes, position: int, offset: int) -> None:
+        if state == b"progress":
+            self._progress_offsets[position] = offset
+            return
         self.extent = max(self.extent, position + 1)
         if state == b"final":
+            self._progress_offsets.pop(position, None)
             self._offsets.extend([_ABSENT] * (position + 1 - len(self._offsets)))
             self.kept += self._offsets[position] == _ABSENT
             self._offsets[position] = offset

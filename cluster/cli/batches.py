@@ -26,7 +26,10 @@ _TABLE_FIELDS = ("id", "status", "cost", "nodes", "seconds", "solution")
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="A .jsonl or .csv file. A rerun resumes.")
 @click.option("--fields", metavar="NAMES", help="The columns to write, such as id,cost,solution.")
 @click.option("--timeout", type=float, metavar="SECONDS", help="For each instance, building aside.")
+@click.option("--algorithm", metavar="NAME", help="ida (the default), or textbook for counts as in the literature.")
+@click.option("--all", "all_solutions", is_flag=True, help="List every optimal solution.")
 @options.heuristic
+@options.mirror
 @options.folders
 @options.running
 @options.as_json
@@ -110,8 +113,14 @@ def _table(results: Sequence["Result"], fields: Sequence[str], with_header: bool
         widths = (_WIDTHS.get(field, -len(field)) for field in fields)
         return "  ".join(text.rjust(width).ljust(-width) for text, width in zip(cells, widths, strict=True)).rstrip()
 
-    rows = [[cell(result, field) for field in fields] for result in results]
-    return "\n".join(map(line, [fields, *rows] if with_header else rows))
+    rows = [fields] if with_header else []
+    for result in results:
+        rows.append([cell(result, field) for field in fields])
+        details = [] if fields is not _TABLE_FIELDS else (result.solutions or [])[1:]
+        rows += [[*[""] * (len(fields) - 1), solution] for solution in details]
+        for each in result.iterations or [] if fields is _TABLE_FIELDS else []:
+            rows.append(["", "  bound", str(each["bound"]), f"{each['nodes']:,}", "", ""])
+    return "\n".join(map(line, rows))
 
 
 class _Summary:

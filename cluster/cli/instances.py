@@ -93,6 +93,7 @@ def check(kind: str, files: tuple[str, ...], results_file: str, goal: str | None
 @click.argument("puzzle")
 @click.argument("files", nargs=-1)
 @options.heuristic
+@options.mirror
 @options.folders
 @options.running
 @options.as_json

@@ -29,7 +29,7 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
 goal = click.option("--goal", metavar="GOAL", help="blank-first (the default), blank-last, snail, or a board.")
 heuristic = _together(
     click.option(
-        "--heuristic", metavar="NAME", help="A preset such as 7-8 or 6-6-6-6, manhattan, or auto (the default)."
+        "--heuristic", metavar="NAME", help="A preset such as 7-8, manhattan, best, auto, or a catalogue file."
     ),
     click.option("--pattern", "patterns", metavar="TILES...", multiple=True, help="Disjoint patterns: 1-7 8-15."),
     click.option(
@@ -40,6 +40,7 @@ heuristic = _together(
     ),
     goal,
 )
+mirror = click.option("--mirror/--no-mirror", default=True, help="Whether to look up mirror images too. Default: yes.")
 folders = _together(
     click.option(
         "--store", metavar="PATH", help="The folder of tables. Default: PDBGEN_STORE, or in your cache folder."

@@ -17,19 +17,22 @@ HISTOGRAM_WIDTH = 50
 @click.command(cls=options.PatternCommand)
 @click.argument("puzzle")
 @options.heuristic
+@click.option("--seed", type=click.IntRange(0), default=0, metavar="S", help="For the search of --heuristic auto.")
 @options.folders
 @options.running
 @options.as_json
 def build(
-    puzzle: str, cache: str | None, address: str | None, workers: int | None, as_json: bool, **choices: Any
+    puzzle: str, seed: int, cache: str | None, address: str | None, workers: int | None, as_json: bool, **choices: Any
 ) -> None:
     """Build tables. Those already stored are kept.
 
-    PUZZLE is 8-puzzle, 15-puzzle, 24-puzzle or tiles:WxH. By default it builds the strongest preset that fits.
+    PUZZLE is 8-puzzle, 15-puzzle, 24-puzzle or tiles:WxH. By default it builds the fastest preset that fits.
+    With --heuristic auto it searches for the catalogue that solves fastest within --memory, which takes minutes.
 
     \b
     Examples:
       pdbgen build 15-puzzle --heuristic 7-8
+      pdbgen build tiles:5x4 --heuristic auto --memory 2G
       pdbgen build 24-puzzle --pattern 2,3,4,7,8,9 --cluster local
     """
     import pdbgen
@@ -38,7 +41,13 @@ def build(
 
     with Display() as display, options.pool_at(address, workers) as pool:
         display.say(f"building for {TilePuzzle.parse(puzzle, choices['goal']).title}")
-        built = pdbgen.build(puzzle, pool=pool, listener=display, **choices)
+        if (choices["heuristic"] or "").lower() == "auto" and not choices["patterns"]:
+            import solve
+
+            shared = {name: choices[name] for name in ("goal", "blank", "store", "memory")}
+            built = solve.select(puzzle, seed=seed, pool=pool, listener=display, **shared)
+        else:
+            built = pdbgen.build(puzzle, pool=pool, listener=display, **choices)
     if as_json:
         print_json(map(vars, built))
     elif built:

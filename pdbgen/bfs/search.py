@@ -2,10 +2,11 @@
 
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from pdbgen.bfs.shard import Shard
-from pdbgen.bfs.space import Table
+from pdbgen.bfs.space import BlockSpace, Table
 from pdbgen.errors import CapacityError
 from pdbgen.events import Listener, Progress
 from pdbgen.kernels.compiling import start_runtime
@@ -32,7 +33,8 @@ def _load_kernels(host: Host | None) -> None:
 
 def search_and_store(table: Table, store: TableStore, pool: Pool, listener: Listener) -> StoredTable:
     """The caller holds the store's right to write this table."""
-    layout = _layout(table, store)
+    space = table.space()
+    layout = _layout(space, store.path_of(table.name))
     owners = _chunk_owners(layout.chunks, pool.size)
     factories = [partial(Shard, table, layout, owners, number, pool.courier) for number in range(max(owners) + 1)]
 
@@ -65,8 +67,10 @@ def search_and_store(table: Table, store: TableStore, pool: Pool, listener: List
 
     if merged_counts:
         histogram = [int(sum(counts[depth] for counts in merged_counts)) for depth in range(len(histogram))]
-        while not histogram[-1]:
-            histogram.pop()
+    if space.kept_parity is not None:
+        histogram = [count * (depth % 2 == space.kept_parity) for depth, count in enumerate(histogram)]
+    while not histogram[-1]:
+        histogram.pop()
     return store.finish(layout, table.definition, histogram, [digests[chunk] for chunk in range(layout.chunks)])
 
 
@@ -77,15 +81,14 @@ def _expand(shards: list[Hosted[Shard]], depth: int, inboxes: list[list[Any]]) -
     return sum(report.found for report in reports)
 
 
-def _layout(table: Table, store: TableStore) -> ArrayLayout:
+def _layout(space: BlockSpace, path: Path) -> ArrayLayout:
     """Depends on the table alone, so the stored bytes do not depend on the number of shards."""
-    space = table.space()
     rows = len(space.row_starts) - 1
     entries = min(max(rows * space.slots // USUAL_CHUNKS, MIN_CHUNK_ENTRIES), MAX_CHUNK_ENTRIES)
     chunk_rows = max(entries // space.slots, 1)
     if space.slots % 8:
         chunk_rows -= chunk_rows % 8  # whole bytes in the one-bit form
-    return ArrayLayout(store.path_of(table.name), rows, space.slots, min(chunk_rows, rows))
+    return ArrayLayout(path, rows, space.slots, min(chunk_rows, rows))
 
 
 def _chunk_owners(chunks: int, workers: int) -> list[int]:

@@ -28,7 +28,8 @@ class Shard:
     def __init__(self, table: Table, layout: ArrayLayout, owners: Sequence[int], number: int, courier: Courier) -> None:
         space = table.space()
         self._layout, self._courier, self._row_starts = layout, courier, space.row_starts
-        chunk_starts = space.row_starts[[*range(0, layout.rows, layout.chunk_rows), layout.rows]]
+        self._merges_blocks = space.merges_blocks
+        chunk_starts = [0, *space.row_starts[[*range(layout.chunk_rows, layout.rows, layout.chunk_rows), layout.rows]]]
         owner_of_block = np.repeat(np.array(owners, np.int32), np.diff(chunk_starts))
         self._own = np.flatnonzero(owner_of_block == number)
 
@@ -81,7 +82,7 @@ class Shard:
     def write(self, chunks: Sequence[int], max_depth: int) -> tuple[list[str], NDArray[np.int64] | None]:
         """Stores some of its chunks. Returns their digests, and their histogram if rows merge blocks."""
         slots, planes, digests = self._layout.columns, (max_depth >> 1).bit_length(), []
-        counts = np.zeros(256, np.int64) if self._row_starts[-1] > self._layout.rows else None
+        counts = np.zeros(256, np.int64) if self._merges_blocks else None
         for chunk in chunks:
             rows = self._layout.rows_of(chunk)
             starts = self._row_starts[rows.start : rows.stop + 1]
@@ -90,5 +91,11 @@ class Shard:
             layer.write_distances(self._bitmaps, first, first + blocks, slots, planes, UNREACHABLE, distances)
             if counts is not None:
                 layer.keep_least(distances, starts - starts[0], slots, counts)
-            digests.append(write_chunk(self._layout, chunk, distances[: (len(starts) - 1) * slots].reshape(-1, slots)))
+            by_block, row_count = distances[: blocks * slots].reshape(-1, slots), len(starts) - 1
+            stored = (
+                by_block[:row_count]
+                if self._merges_blocks or row_count == blocks
+                else by_block[starts[:-1] - starts[0]]
+            )
+            digests.append(write_chunk(self._layout, chunk, stored))
         return digests, counts

@@ -35,7 +35,11 @@ class BlockSpace(Protocol):
     """At a map's offset plus a group: the group that it goes to `<< 5 |` a row of `lane_maps`."""
     lane_maps: NDArray[np.int8]
     row_starts: NDArray[np.int64]
-    """Row `r` of the stored table is the least of the blocks `row_starts[r]:row_starts[r + 1]`."""
+    """Row `r` of the stored table comes from the blocks `row_starts[r]:row_starts[r + 1]`."""
+    merges_blocks: bool
+    """Whether it is the least of them, or just the first."""
+    kept_parity: int | None
+    """Set if the table has only the even or only the odd distances."""
 
     def edges(self, blocks: NDArray[np.int64]) -> Edges: ...
 

@@ -32,6 +32,8 @@ class TileIndex(NamedTuple):
     """This and the next two are masks of cells."""
     not_first_column: int
     not_last_column: int
+    joins_cells: bool
+    """False for a table that counts every move, where each free cell is a region of its own."""
     tiles: int
     ranks: NDArray[np.int32]
     """The combination rank is the sum of two entries: one for the low 13 cells, and one for the rest."""
@@ -68,10 +70,10 @@ def adjacent(index: TileIndex, cells: int) -> int:
 def flood(index: TileIndex, start: int, occupied: int) -> int:
     """The region around a free cell."""
     region, grown = 0, 1 << start
-    while grown != region:
+    while grown != region and index.joins_cells:
         region = grown
         grown = region | adjacent(index, region) & ~occupied
-    return region
+    return grown
 
 
 @helper
@@ -116,12 +118,13 @@ def _rank_tables(tiles: int) -> NDArray[np.int32]:
 
 
 @functools.lru_cache(maxsize=8)
-def tile_index(grid: Grid, tiles: int) -> TileIndex:
+def tile_index(grid: Grid, tiles: int, joins_cells: bool) -> TileIndex:
     index = TileIndex(
         width=grid.width,
         all_cells=mask_of(range(grid.cells)),
         not_first_column=mask_of(cell for cell in range(grid.cells) if cell % grid.width),
         not_last_column=mask_of(cell for cell in range(grid.cells) if (cell + 1) % grid.width),
+        joins_cells=joins_cells,
         tiles=tiles,
         ranks=_rank_tables(tiles),
         regions=np.zeros(2 * math.comb(grid.cells, tiles), np.int64),

@@ -21,11 +21,11 @@ ROW = 64
 """The length of the small tables by tile or cell: one vector."""
 NOT_A_BOARD = -1
 
-_ADDRESSES = ("entries", "ranks", "regions")
-_GEOMETRY = ("tiles", "width", "all_cells", "not_first_column", "not_last_column")  # as in TileIndex
+_ADDRESSES = ("entries", "ranks", "regions", "rows")
+_GEOMETRY = ("tiles", "width", "all_cells", "not_first_column", "not_last_column", "joins_cells")  # as in TileIndex
 _VIEW = np.dtype(
     [("cell_map", np.int8, ROW), ("tile_of_label", np.int8, 32)]
-    + [(field, np.int64) for field in (*_ADDRESSES, "slots", "sums", "is_bits", *_GEOMETRY)],
+    + [(field, np.int64) for field in (*_ADDRESSES, "slots", "sums", "is_bits", "correction", *_GEOMETRY)],
     align=True,
 )
 ViewRecord = Any
@@ -53,21 +53,28 @@ class OpenCatalogue:
         forms = {table: table.search_form if for_search else Form.BYTES for table in catalogue.tables}
         self.entries = {table: cache.open(store.open(table.name), forms[table], usable_cores()) for table in forms}
         self.regions = {table: _regions(table) for table in forms}
-        self._indexes = {table: tile_index(table.grid, table.tiles) for table in forms}
+        self._rows = {table: None if table.is_additive else _rows_by_block(table) for table in forms}
+        self._indexes = {table: tile_index(table.grid, table.tiles, table.is_additive) for table in forms}
 
         views = np.zeros(len(catalogue.views), _VIEW)
         loose_sums = np.full(ROW, mask_of(range(len(catalogue.sums))), np.int64)
-        for record, (pattern, view) in zip(views, catalogue.views.items(), strict=True):
+        for record, view in zip(views, catalogue.views, strict=True):
             table, index = view.table, self._indexes[view.table]
-            arrays: list[NDArray[Any]] = [self.entries[table], index.ranks, self.regions[table]]
+            arrays: list[NDArray[Any] | None] = [
+                self.entries[table],
+                index.ranks,
+                self.regions[table],
+                self._rows[table],
+            ]
             for field, array in zip(_ADDRESSES, arrays, strict=True):
-                record[field] = array.ctypes.data
+                record[field] = 0 if array is None else array.ctypes.data
             for field in _GEOMETRY:
                 record[field] = getattr(index, field)
-            record["sums"] = mask_of(number for number, partition in enumerate(catalogue.sums) if pattern in partition)
+            record["sums"] = mask_of(number for number, members in enumerate(catalogue.sums) if view in members)
+            record["correction"] = view.correction
             record["slots"], record["is_bits"] = math.factorial(table.tiles), forms[table] is Form.BITS
             record["cell_map"][:cells], record["tile_of_label"][: table.tiles] = view.cell_map, view.tiles
-            loose_sums[list(pattern)] &= ~record["sums"]
+            loose_sums[list(view.tiles) if table.is_additive else slice(None)] &= ~record["sums"]
         manhattan = np.zeros((cells, ROW), np.int8)
         manhattan[1:, :cells] = [
             [puzzle.grid.distance(home, cell) for cell in range(cells)] for home in puzzle.homes[1:]
@@ -77,18 +84,30 @@ class OpenCatalogue:
 
 def _regions(table: TileTable) -> NDArray[np.int64]:
     """As in `TileIndex`. A table that ignores the blank has one block for each combination."""
-    regions = tile_index(table.grid, table.tiles).regions
+    regions = tile_index(table.grid, table.tiles, table.is_additive).regions
     if table.blank == "ignore":
         regions = np.zeros_like(regions)
         regions[1::2] = np.arange(len(regions) // 2) << FIRST_BLOCK_SHIFT
     return regions
 
 
+def _rows_by_block(table: TileTable) -> NDArray[np.int32]:
+    """For a table that may keep only some blocks: each one's row, or -1."""
+    *kept, blocks = table.space().row_starts
+    rows = np.full(blocks, -1, np.int32)
+    rows[kept] = np.arange(len(kept))
+    return rows
+
+
 @helper
 def _stored_value(view: ViewRecord, cell_of_label: Pointer, blank: int) -> int:
-    """The distance, or for the one-bit form the distance `& 2`."""
+    """The distance, or for the one-bit form the distance `& 2`. It is 0 for a block that the table does not keep."""
     occupied, slot = place_tiles(cell_of_label, view.tiles)
     block = block_of(pointer_at(view.ranks, np.int32), pointer_at(view.regions, np.int64), occupied, blank)
+    if view.rows:
+        block = pointer_at(view.rows, np.int32)[block]
+        if block < 0:
+            return 0
     entry, entries = block * view.slots + slot, pointer_at(view.entries, np.int8)
     value: int = 2 * (entries[entry >> 3] >> (entry & 7) & 1) if view.is_bits else entries[entry] & 255
     return value
@@ -145,7 +164,7 @@ def estimate(lookup: TileLookup, board: Pointer, scratch: Pointer) -> int:
             cell_of_label[label] = view.cell_map[cell_of_tile[tile]]
             parity ^= manhattan[tile * ROW + cell_of_tile[tile]] & 1
         distances[number] = _distance(view, cell_of_label, view.cell_map[cell_of_tile[0]] & 31, parity)
-        _add_to_sums(sums, view.sums, distances[number])
+        _add_to_sums(sums, view.sums, distances[number] - view.correction)
     greatest = 0
     for number in range(lookup.sum_count):
         greatest = max(greatest, sums[number])

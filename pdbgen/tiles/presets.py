@@ -6,8 +6,8 @@ A preset lists tiles for the blank-first goal on the upright grid, where tile t 
 import math
 
 from pdbgen.tiles.grid import Grid
-
-Partition = tuple[tuple[int, ...], ...]
+from pdbgen.tiles.patterns import Partition
+from pdbgen.tiles.puzzle import TilePuzzle
 
 MANHATTAN = "manhattan"
 _MAX_GENERATED_PLACEMENTS = 10**9
@@ -26,10 +26,31 @@ _CHOSEN: dict[Grid, list[Partition]] = {
 }
 
 
-def presets(grid: Grid) -> dict[str, Partition]:
-    """By name, weakest first."""
-    partitions = _CHOSEN.get(grid.upright) or _bands(grid.upright)
-    return {MANHATTAN: ()} | {"-".join(str(len(part)) for part in partition): partition for partition in partitions}
+# What `pdbgen build --heuristic auto` selected, as one text for each partition.
+_SELECTED: dict[Grid, dict[str, list[str]]] = {}
+
+
+def presets(puzzle: TilePuzzle) -> dict[str, tuple[Partition, ...]]:
+    """By name, slowest first, with the puzzle's own tiles."""
+    upright, tile_for = puzzle.grid.upright, _tiles_by_cell(puzzle)
+    found: dict[str, list[Partition]] = {MANHATTAN: [()]}
+    for partition in _CHOSEN.get(upright) or _bands(upright):
+        found["-".join(str(len(pattern)) for pattern in partition)] = [partition]
+    for name, texts in _SELECTED.get(upright, {}).items():
+        found[name] = [tuple(tuple(map(int, pattern.split(","))) for pattern in text.split("|")) for text in texts]
+    return {
+        name: tuple(tuple(tuple(sorted(tile_for[cell] for cell in pattern)) for pattern in each) for each in partitions)
+        for name, partitions in found.items()
+    }
+
+
+def _tiles_by_cell(puzzle: TilePuzzle) -> bytes:
+    """The goal, turned to bring its blank near cell 0, and with the blank slid there."""
+    upright, blank = puzzle.grid.upright, puzzle.homes[0]
+    cell_map = min(puzzle.grid.maps_onto(upright), key=lambda cell_map: cell_map[blank])
+    turned = bytes(puzzle.goal[cell_map.index(cell)] for cell in range(upright.cells))
+    row, column = divmod(cell_map[blank], upright.width)
+    return TilePuzzle(upright, turned).play(turned, "l" * column + "u" * row)
 
 
 def _bands(grid: Grid) -> list[Partition]:

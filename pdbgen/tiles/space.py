@@ -5,33 +5,48 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from pdbgen.bfs.space import Edges
+from pdbgen.bfs.space import SAME_SLOTS, Edges
 from pdbgen.kernels.compiling import kernel
 from pdbgen.kernels.intrinsics import count_bits, lowest_bit, pointer
+from pdbgen.tiles.grid import mask_of
 from pdbgen.tiles.index import FIRST_BLOCK_SHIFT, TileIndex, adjacent, block_of, flood, next_combination, tile_index
 from pdbgen.tiles.slot_maps import lane_maps, slot_maps
-from pdbgen.tiles.table import TileTable
+from pdbgen.tiles.table import PARITIES, TileTable
 
 
 class TileSpace:
     """See `pdbgen.bfs.space.BlockSpace`."""
 
     def __init__(self, table: TileTable) -> None:
-        self._index = index = tile_index(table.grid, table.tiles)
+        self._index = index = tile_index(table.grid, table.tiles, table.is_additive)
         self._max_edges = 4 * table.tiles
         self.slots = math.factorial(table.tiles)
         self._map_offsets, self.slot_maps = slot_maps(table.width, table.tiles)
         self.lane_maps = lane_maps()
 
         first_blocks = index.regions[1::2] >> FIRST_BLOCK_SHIFT
-        blocks = int(first_blocks[-1]) + 1  # the last combination fills the last cells, and leaves one region
-        self.row_starts = np.arange(blocks + 1) if table.blank == "region" else np.append(first_blocks, blocks)
+        # The last combination fills the last cells, and so leaves one region, unless each cell is one.
+        blocks = int(first_blocks[-1]) + (1 if table.is_additive else table.grid.cells - table.tiles)
         self._occupied, self._region = np.empty(blocks, np.int32), np.empty(blocks, np.int32)
         _list_blocks(index, self._occupied, self._region)
+        self.merges_blocks, self.kept_parity = table.blank == "ignore", PARITIES.get(table.blank)
+        self.row_starts = np.append(first_blocks if self.merges_blocks else self._kept_blocks(table), blocks)
 
-        goal = sum(1 << cell for cell in table.goal_cells)
+        goal = mask_of(table.goal_cells)
         holds_goal = (self._occupied == goal) & (self._region >> table.blank_cell & 1 == 1)
         self.goal = int(holds_goal.argmax()), 0
+
+    def _kept_blocks(self, table: TileTable) -> NDArray[np.int64]:
+        is_kept, cells = np.ones(len(self._region), np.bool_), range(table.grid.cells)
+        if self.kept_parity is not None:
+            colour = mask_of(c for c in cells if table.grid.distance(c, table.blank_cell) % 2 == self.kept_parity)
+            is_kept &= self._region & colour != 0
+        if (fold := table.fold) is not None:
+            occupied, region = (
+                sum((masks >> c & 1) << fold[c] for c in cells) for masks in (self._occupied, self._region)
+            )
+            is_kept &= (self._occupied < occupied) | (self._occupied == occupied) & (self._region <= region)
+        return np.flatnonzero(is_kept)
 
     def edges(self, blocks: NDArray[np.int64]) -> Edges:
         starts = np.zeros(len(blocks) + 1, np.int64)
@@ -78,4 +93,10 @@ def _list_edges(
                 edges.targets[count] = block_of(pointer(index.ranks), pointer(index.regions), moved, source)
                 edges.maps[count] = map_offsets[before, after]
                 count += 1
+        steps = adjacent(index, region) & ~(occupied | region)  # the blank's own, where they are counted
+        while steps:
+            edges.targets[count] = block_of(pointer(index.ranks), pointer(index.regions), occupied, lowest_bit(steps))
+            edges.maps[count] = SAME_SLOTS
+            steps &= steps - 1
+            count += 1
         edges.starts[block + 1] = count

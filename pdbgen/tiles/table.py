@@ -18,13 +18,14 @@ if TYPE_CHECKING:
 
 INDEX_SCHEME = "tiles-block-slot/1"
 MAX_PATTERN_TILES = 12  # a slot of 13 tiles has over 32 bits
-BLANK_MODES = ("region", "ignore")
+ADDITIVE_BLANKS = ("region", "ignore")
+PARITIES = {"cell-even": 0, "cell-odd": 1}
 _SAMPLED_COMBINATIONS = 500
 
 
 @dataclass(frozen=True, order=True)
 class TileTable:
-    """The fewest moves of a pattern's tiles that bring them home and the blank to its goal region."""
+    """The fewest moves that bring a pattern's tiles home and the blank to its goal region."""
 
     width: int
     height: int
@@ -32,14 +33,17 @@ class TileTable:
     blank_cell: int
     """The lowest cell of the blank's goal region."""
     blank: str
-    """`region`: an entry for each region that the blank may be in. `ignore`: the least of those."""
+    """Counting the pattern's moves: `region` has an entry for each region that the blank may be in, and `ignore`
+    the least of those. Counting every move: `cell` has one for each cell of the blank, and `cell-even` and
+    `cell-odd` for those at such a distance from its goal."""
 
     @classmethod
     def canonical(
         cls, grid: Grid, goal_cells: Collection[int], blank_cell: int, blank: str
     ) -> tuple["TileTable", CellMap]:
         """The stored table for a pattern, and the cell of that table for each cell of `grid`."""
-        region, upright = grid.region(blank_cell, goal_cells), grid.upright
+        region = grid.region(blank_cell, goal_cells) if blank in ADDITIVE_BLANKS else {blank_cell}
+        upright = grid.upright
 
         def image(cell_map: CellMap) -> TileTable:
             cells = tuple(sorted(cell_map[cell] for cell in goal_cells))
@@ -49,23 +53,28 @@ class TileTable:
 
     @classmethod
     def from_name(cls, name: str) -> "TileTable":
-        if not (match := re.fullmatch(r"tiles-(\d+)x(\d+)-cells-(\d+(?:\.\d+)*)-blank-(\d+)(?:-(ignore))?", name)):
+        if not (
+            match := re.fullmatch(
+                r"tiles-(\d+)x(\d+)-cells-(\d+(?:\.\d+)*)-blank-(\d+)(?:-(ignore|cell[-a-z]*))?", name
+            )
+        ):
             raise InputError(f"{name} is not the name of a table that this version can build")
         cells = tuple(map(int, match[3].split(".")))
         return cls(int(match[1]), int(match[2]), cells, int(match[4]), match[5] or "region")
 
     @property
     def definition(self) -> dict[str, Any]:
+        region = self.grid.region(self.blank_cell, self.goal_cells) if self.is_additive else [self.blank_cell]
         return {
             "puzzle": {"family": "tiles", "width": self.width, "height": self.height},
             "abstraction": {
                 "goal_cells": list(self.goal_cells),
-                "blank_goal_region": sorted(self.grid.region(self.blank_cell, self.goal_cells)),
+                "blank_goal_region": sorted(region),
                 "blank": self.blank,
-                "counted_moves": "pattern",
+                "counted_moves": "pattern" if self.is_additive else "all",
             },
             "index": INDEX_SCHEME,
-            "folding": None,
+            "folding": self.fold and {"cell_map": list(self.fold)},
             "lossy_compression": None,
         }
 
@@ -83,18 +92,40 @@ class TileTable:
         return len(self.goal_cells)
 
     @property
+    def is_additive(self) -> bool:
+        return self.blank in ADDITIVE_BLANKS
+
+    @property
+    def fold(self) -> CellMap | None:
+        """The reflection under which it is stored at half size, if it counts every move and is its own image."""
+        for cell_map in [] if self.is_additive else self.grid.maps_onto(self.grid)[1:]:
+            if cell_map[self.blank_cell] == self.blank_cell and {cell_map[c] for c in self.goal_cells} == {
+                *self.goal_cells
+            }:
+                return cell_map
+        return None
+
+    @property
+    def search_bytes(self) -> int:
+        return self.search_form.size(self.stored_entries)
+
+    @property
     def search_form(self) -> Form:
-        """Ignoring the blank lets one move change an entry by more than one, which a single bit cannot tell."""
+        """One bit serves only where the search knows the entry before each move, and that changes it by one."""
         return Form.BITS if self.blank == "region" else Form.BYTES
 
     @property
     def searched_entries(self) -> int:
         """About how many abstract states a build visits. Quick, and within a few percent."""
+        if not self.is_additive:
+            return math.perm(self.grid.cells, self.tiles + 1)
         return _estimated_blocks(self.grid, self.tiles) * math.factorial(self.tiles)
 
     @property
     def stored_entries(self) -> int:
-        return self.searched_entries if self.blank == "region" else math.perm(self.grid.cells, self.tiles)
+        if self.blank == "ignore":
+            return math.perm(self.grid.cells, self.tiles)
+        return self.searched_entries >> ((self.fold is not None) + (self.blank in PARITIES))
 
     @property
     def index_bytes(self) -> int:
@@ -105,7 +136,7 @@ class TileTable:
     @property
     def graph_bytes(self) -> int:
         """About what the shards need between them for the moves between blocks."""
-        return _estimated_blocks(self.grid, self.tiles) * self.tiles * 64
+        return self.searched_entries // math.factorial(self.tiles) * self.tiles * 64
 
     def space(self) -> "TileSpace":
         from pdbgen.tiles.space import TileSpace

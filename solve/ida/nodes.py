@@ -1,7 +1,8 @@
 """Search nodes, held as columns of bytes so that one instruction works on 64 of them.
 
-Every puzzle's nodes start with their state in the move automaton, their depth and their last move. The puzzle's
-own columns follow, and the path comes last, so that columns that no node has filled yet need not be copied.
+Every puzzle's nodes start with their state in the move automaton, their depth, their last move and the cost beyond
+which they are pruned. The puzzle's own columns follow, and the path comes last, so that columns that no node has
+filled yet need not be copied.
 """
 
 from typing import NamedTuple
@@ -14,16 +15,17 @@ from pdbgen.kernels.compiling import helper
 from pdbgen.kernels.intrinsics import Pointer, count_bits, pointer, shifted
 from pdbgen.kernels.vectors import LANES, Vector, lanes_in, load, permute, store
 
-STATE, STATE_BYTES, DEPTH, MOVE, FIRST_PUZZLE_COLUMN = 0, 3, 3, 4, 5
-MAX_COST = 222
+STATE, STATE_BYTES, DEPTH, MOVE, LIMIT, FIRST_PUZZLE_COLUMN = 0, 3, 3, 4, 5, 6
+MAX_COST = 220
 """Depths and estimates are bytes, with room for one move to raise an estimate."""
+MAX_MOVES = MAX_COST + 4
 VECTORS = 4
 """Vectors of children in a batch: enough cache misses in flight to hide their latency."""
 BATCH = VECTORS * LANES
 CHILD_STRIDE = BATCH + LANES
 STACK_BOTTOM = LANES
 """Where the stack starts in its columns, so that a vector that ends at the top is always inside them."""
-STACK_STRIDE = STACK_BOTTOM + (MAX_COST + 2) * BATCH + 2 * LANES
+STACK_STRIDE = STACK_BOTTOM + MAX_MOVES * BATCH + 2 * LANES
 """The stack is sorted by depth, and holds at most one batch at each depth."""
 
 
@@ -41,12 +43,14 @@ class Workspace(NamedTuple):
     """For each vector of children, a mask of those that exist and are not yet pruned."""
     parent_lanes: NDArray[np.uint8]
     transitions: NDArray[np.int32]
+    solutions: NDArray[np.uint8]
+    """`[solution, move]`, when all are wanted."""
 
 
 def new_workspace(puzzle_columns: int, automaton: NDArray[np.int32]) -> Workspace:
     move_bits = next(bits for bits in (1, 2, 4, 8) if automaton.shape[1] <= 1 << bits)
     first_path_column = FIRST_PUZZLE_COLUMN + puzzle_columns
-    columns = first_path_column + MAX_COST * move_bits // 8 + 1
+    columns = first_path_column + MAX_MOVES * move_bits // 8 + 1
     return Workspace(
         automaton,
         first_path_column,
@@ -57,6 +61,7 @@ def new_workspace(puzzle_columns: int, automaton: NDArray[np.int32]) -> Workspac
         alive=np.zeros(VECTORS, np.int64),
         parent_lanes=np.zeros(LANES, np.uint8),
         transitions=np.zeros(LANES, np.int32),
+        solutions=np.zeros((64 * BATCH, MAX_MOVES), np.uint8),
     )
 
 

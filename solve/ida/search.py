@@ -1,4 +1,10 @@
-"""The search kernel. It runs until a deadline and can be resumed, because a kernel does not see signals."""
+"""The search kernel. It runs until a deadline and can be resumed, because a kernel does not see signals.
+
+Plain IDA* spends most of its time in the last iteration. But nodes are many far from the goal, where the
+estimate falls short on an optimal path too, and few near it, where the estimate is exact. So an iteration lets
+its deep nodes *overshoot* to the next bound. That costs little, and usually finds a solution of that cost, which
+is then proved optimal as soon as the iteration ends without a better one.
+"""
 
 from typing import Any
 
@@ -6,13 +12,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pdbgen.kernels.compiling import helper, kernel
-from pdbgen.kernels.intrinsics import Pointer, count_bits, lowest_bit, nanoseconds, pointer, shifted
-from pdbgen.kernels.vectors import LANES, converted, load, where
+from pdbgen.kernels.intrinsics import Pointer, count_bits, lowest_bit, nanoseconds, pointer, prefetch, shifted
+from pdbgen.kernels.vectors import LANES, converted, filled, load, where
 from solve.ida import steps
 from solve.ida.nodes import (
+    BATCH,
     CHILD_STRIDE,
     DEPTH,
+    LIMIT,
     MAX_COST,
+    MAX_MOVES,
     MOVE,
     STACK_BOTTOM,
     STACK_STRIDE,
@@ -26,15 +35,11 @@ from solve.ida.nodes import (
     read,
     write,
 )
+from solve.ida.records import EXHAUSTED, PAUSED, SOLVED, TIMED_OUT, TOO_DEEP
 
 NODES_PER_CLOCK_READ = 20_000
-
-PAUSED, SOLVED, TIMED_OUT, TOO_DEEP = range(4)
-SEARCH = np.dtype(
-    [(field, np.int64) for field in ("status", "bound", "nodes", "nanoseconds", "stack_size")]
-    + [("moves", np.uint8, MAX_COST + 2)]
-)
-"""One instance's search. No solution costs less than `bound`. A paused search has its nodes on the stack."""
+OVERSHOOT_FROM_PERCENT = 55
+"""Nodes overshoot from this share of the bound on."""
 
 
 @kernel
@@ -43,7 +48,8 @@ def search_all(
 ) -> int:
     """Advances searches in order for `period` nanoseconds or `node_limit` nodes. Returns how many it touched.
 
-    A new search is all zeros. Only the first may be under way beforehand, and only the last touched afterwards.
+    Only the first may be under way beforehand, and only the last touched afterwards. It also stops after a
+    search that has written to `work.solutions`.
     """
     now = nanoseconds()
     deadline = now + period
@@ -58,7 +64,7 @@ def search_all(
             node_limit -= nodes
             if search.status == PAUSED and search.nanoseconds >= timeout:
                 search.status = TIMED_OUT
-            if now >= deadline or node_limit <= 0:
+            if now >= deadline or node_limit <= 0 or search.solution_count:
                 return number + 1
     return len(searches)
 
@@ -74,25 +80,66 @@ def _advance(space: Any, work: Workspace, search: Any) -> int:
         for column in range(work.first_path_column):
             stack[column * STACK_STRIDE] = work.root[column]
         size = 1
-    while size and generated < NODES_PER_CLOCK_READ:
+    while size and generated < NODES_PER_CLOCK_READ and search.solution_count + BATCH <= len(work.solutions):
         columns = _path_column(work, stack[DEPTH * STACK_STRIDE + size - 1]) + 1
+        far_limit = bound if search.wants_all or search.incumbent_cost else steps.next_bound(space, bound)
         for vector in range(VECTORS - 1, -1, -1):  # the top of the stack goes last, to keep it sorted
             work.alive[vector] = 0
             if size:
                 size -= _generate(space, work, shifted(stack, size - LANES), min(size, LANES), vector, columns)
                 generated += count_bits(work.alive[vector])
-        steps.prune(space, work, columns, bound)
-        for vector in range(VECTORS):
-            found = work.alive[vector] & steps.goals(space, child_vector(work, vector), bound)
-            if found:
-                _write_moves(work, shifted(child_vector(work, vector), lowest_bit(found)), pointer(search.moves))
-                search.status = SOLVED
-                return generated
-        size += copy_alive(work, columns, shifted(stack, size), STACK_STRIDE)
+                children = child_vector(work, vector)
+                is_far = read(children, DEPTH) > bound * OVERSHOOT_FROM_PERCENT // 100
+                write(children, LIMIT, where(is_far, filled(np.uint8, LANES, far_limit), bound))
+        steps.prune(space, work, columns)
+        _take_goals(space, work, search)
+        if search.status == SOLVED:
+            return generated
+        survivors = copy_alive(work, columns, shifted(stack, size), STACK_STRIDE)
+        for node in range(size, size + survivors):
+            prefetch(shifted(pointer(work.automaton), _state_of(stack, node) * steps.move_count(space)))
+        size += survivors
     search.stack_size = size
     if not size:
-        search.bound = steps.next_bound(space, bound)
+        if search.is_piece or search.solution_count:
+            search.status = EXHAUSTED
+        else:
+            search.bound = steps.next_bound(space, bound)
+            search.status = SOLVED if search.incumbent_cost else PAUSED
     return generated
+
+
+@helper
+def _take_goals(space: Any, work: Workspace, search: Any) -> None:
+    for vector in range(VECTORS):
+        found = work.alive[vector] & steps.goals(space, child_vector(work, vector))
+        work.alive[vector] ^= found
+        while found and search.status != SOLVED:
+            child, moves = shifted(child_vector(work, vector), lowest_bit(found)), pointer(search.moves)
+            found &= found - 1
+            if search.wants_all:
+                moves = shifted(pointer(work.solutions), search.solution_count * MAX_MOVES)
+                search.solution_count += 1
+            elif child[DEPTH * CHILD_STRIDE] == search.bound:
+                search.status = SOLVED
+            else:
+                search.incumbent_cost = child[DEPTH * CHILD_STRIDE]
+            _write_moves(work, child, moves)
+
+
+@helper
+def _state_of(stack: Pointer, node: int) -> int:
+    state = 0
+    for byte in range(STATE_BYTES):
+        state |= stack[(STATE + byte) * STACK_STRIDE + node] << 8 * byte
+    return state
+
+
+@kernel
+def start_nodes(space: Any, states: NDArray[np.uint8], nodes: NDArray[np.uint8]) -> None:
+    """Runs `steps.start_node` for each row of `nodes`, which is `[node, column]`."""
+    for number in range(len(states)):
+        steps.start_node(space, pointer(states[number]), pointer(nodes[number]))
 
 
 @helper
@@ -102,9 +149,7 @@ def _generate(space: Any, work: Workspace, parents: Pointer, available: int, vec
     free, lane = LANES, LANES
     while free >= moves and lane > LANES - available:
         lane -= 1
-        state = 0
-        for byte in range(STATE_BYTES):
-            state |= parents[(STATE + byte) * STACK_STRIDE + lane] << 8 * byte
+        state = _state_of(parents, lane)
         for move in range(moves):
             transition = pointer(work.automaton)[state * moves + move]
             parent_lanes[free - 1], transitions[free - 1] = lane, transition

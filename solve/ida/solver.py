@@ -1,114 +1,98 @@
 """Runs the search kernel for one worker, on any puzzle."""
 
-import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+import time
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from solve.ida.nodes import MAX_COST, STACK_BOTTOM, Workspace
-from solve.ida.search import PAUSED, SEARCH, SOLVED, TIMED_OUT, search_all
+from solve.ida.nodes import DEPTH, STACK_BOTTOM, STATE, STATE_BYTES, Workspace
+from solve.ida.records import NO_LIMIT, PAUSED, SEARCH, SOLVED, TOO_DEEP, Terms, in_nanoseconds
+from solve.ida.search import search_all, start_nodes
+from solve.ida.shared_search import Piece, SharedSearch, Subtrees
 from solve.results import Result
-
-NO_LIMIT = 1 << 62
-
-
-@dataclass(frozen=True)
-class Reporter:
-    """Turns a search's figures into a result."""
-
-    goal: str
-    spell: Callable[[bytes], Any]
-    """From a byte for each move to a solution."""
-    timeout: int
-    """In nanoseconds."""
-
-    def result(self, name: str, status: int, bound: int, nodes: int, nanoseconds: int, moves: bytes) -> Result:
-        seconds = nanoseconds / 1e9
-        if status == SOLVED:
-            return Result(name, "solved", bound, True, self.spell(moves[:bound]), nodes, seconds, self.goal)
-        if status == TIMED_OUT:
-            message = f"no solution within {self.timeout / 1e9:g} seconds"
-            return Result(name, "timeout", None, None, None, nodes, seconds, self.goal, message, bound)
-        message = f"it needs more than {MAX_COST} moves, the limit"
-        return Result(name, "gave-up", None, None, None, nodes, seconds, self.goal, message, bound)
-
-
-def in_nanoseconds(seconds: float | None) -> int:
-    return NO_LIMIT if seconds is None else math.ceil(min(seconds * 1e9, NO_LIMIT))
-
-
-@dataclass(frozen=True)
-class Piece:
-    """Part of a search, on its way to or from a worker."""
-
-    state: bytes
-    search: NDArray[np.void]
-    """One record of `SEARCH`."""
-    stack: NDArray[np.uint8]
-    """`[column, node]`"""
-
-
-@dataclass
-class PausedSearch:
-    """See `solve.kind.Unfinished`."""
-
-    name: str
-    reporter: Reporter
-    piece: Piece | None
-
-    def take(self, parts: int) -> Piece | None:
-        piece, self.piece = self.piece, None
-        return piece
-
-    def give_back(self, outcome: Piece) -> Result | None:
-        self.piece, search = outcome, outcome.search[0]
-        if search["status"] == PAUSED:
-            return None
-        status, bound, nodes, nanoseconds = (
-            int(search[field]) for field in ("status", "bound", "nodes", "nanoseconds")
-        )
-        return self.reporter.result(self.name, status, bound, nodes, nanoseconds, search["moves"].tobytes())
 
 
 class IdaSolver:
     """See `solve.kind.Solver`. A problem is a `bytes` that the puzzle's steps understand."""
 
-    def __init__(self, space: Any, work: Workspace, reporter: Reporter, kept_alive: object) -> None:
-        self._space, self._work, self._reporter, self._kept_alive = space, work, reporter, kept_alive
+    def __init__(self, space: Any, work: Workspace, cost_columns: slice, terms: Terms, kept_alive: object) -> None:
+        self._space, self._work, self._cost_columns, self._terms = space, work, cost_columns, terms
+        self._stack, self._kept_alive = work.stack[:, STACK_BOTTOM:], kept_alive
 
-    def start(self, instances: Sequence[tuple[str, bytes]], seconds: float) -> list[Result | PausedSearch]:
-        searches = np.zeros(len(instances), SEARCH)
-        touched = self._search([state for _, state in instances], searches, in_nanoseconds(seconds), NO_LIMIT)
-        figures = [searches[field][:touched].tolist() for field in ("status", "bound", "nodes", "nanoseconds")]
-        paths = map(bytes, searches["moves"])
-        outcomes: list[Result | PausedSearch] = list(
-            map(self._reporter.result, (n for n, _ in instances), *figures, paths)
-        )
-        if figures[0][-1] == PAUSED:
-            name, state = instances[touched - 1]
-            outcomes[-1] = PausedSearch(
-                name, self._reporter, self._piece(state, searches[touched - 1 : touched].copy())
-            )
+    def start(self, instances: Sequence[tuple[str, bytes]], seconds: float) -> list[Result | SharedSearch]:
+        names, states = zip(*instances, strict=True)
+        rows, searches = _as_rows(states), np.zeros(len(instances), SEARCH)
+        searches["wants_all"] = self._terms.wants_all
+        outcomes: list[Result | SharedSearch] = []
+        deadline = time.monotonic() + seconds
+        while len(outcomes) < len(instances):
+            first = len(outcomes)
+            last = first + self._search(rows[first:], searches[first:], in_nanoseconds(deadline - time.monotonic())) - 1
+            figures = [
+                searches[field][first : last + 1].tolist() for field in ("status", "bound", "nodes", "nanoseconds")
+            ]
+            outcomes += map(self._terms.result, names[first:], *figures, map(bytes, searches["moves"][first:]))
+            if figures[0][-1] not in (SOLVED, TOO_DEEP):
+                outcomes[-1] = self._hand_over(names[last], states[last], searches[last : last + 1].copy())
+            if not isinstance(outcomes[-1], Result) or time.monotonic() >= deadline:
+                break
         return outcomes
 
     def resume(self, piece: Piece, seconds: float) -> Piece:
-        self._work.stack[:, STACK_BOTTOM:][:, : piece.stack.shape[1]] = piece.stack
-        searches = piece.search.copy()
-        self._search([piece.state], searches, in_nanoseconds(seconds), NO_LIMIT)
-        return self._piece(piece.state, searches)
+        nodes = piece.work.columns if isinstance(piece.work, Subtrees) else self._nodes_at(piece.state, piece.work)
+        search, size = piece.search.copy(), nodes.shape[1]
+        if size:
+            self._stack[:, :size], search["stack_size"] = nodes, size
+            self._search(_as_rows([piece.state]), search, in_nanoseconds(seconds))
+        search["nanoseconds"] -= piece.search["nanoseconds"]
+        return self._what_is_left(replace(piece, search=search))
 
     def solves_within(self, states: Sequence[bytes], nodes: int) -> bool:
         """Whether all of these together take no more than about so many nodes."""
         searches = np.zeros(len(states), SEARCH)
-        touched = self._search(states, searches, NO_LIMIT, nodes)
+        touched = self._search(_as_rows(states), searches, NO_LIMIT, nodes)
         return touched == len(states) and bool(searches["status"][-1] != PAUSED)
 
-    def _search(self, states: Sequence[bytes], searches: NDArray[np.void], period: int, node_limit: int) -> int:
-        rows = np.frombuffer(b"".join(states), np.uint8).reshape(len(states), -1)
-        return search_all(self._space, self._work, rows, searches, period, self._reporter.timeout, node_limit)
+    def _search(self, rows: NDArray[np.uint8], searches: NDArray[np.void], period: int, nodes: int = NO_LIMIT) -> int:
+        return search_all(self._space, self._work, rows, searches, period, self._terms.timeout, nodes)
 
-    def _piece(self, state: bytes, search: NDArray[np.void]) -> Piece:
-        return Piece(state, search, self._work.stack[:, STACK_BOTTOM:][:, : search["stack_size"][0]].copy())
+    def _hand_over(self, name: str, state: bytes, search: NDArray[np.void]) -> Result | SharedSearch:
+        piece = self._what_is_left(Piece(0, state, search, ()))
+        if not piece.work and not piece.solutions:  # it stopped between two iterations
+            piece = replace(piece, work=[b""])
+        shared = SharedSearch(name, state, self._terms, int(search["bound"][0]))
+        return shared.give_back(piece) or shared
+
+    def _what_is_left(self, piece: Piece) -> Piece:
+        search, work = piece.search[0], self._work
+        nodes = self._stack[:, : search["stack_size"]].copy()
+        subtrees = Subtrees(
+            nodes, nodes[self._cost_columns].sum(axis=0, dtype=np.int64), work.first_path_column, work.move_bits
+        )
+        solutions = list(map(bytes, work.solutions[: search["solution_count"], : search["bound"]]))
+        return replace(piece, work=subtrees, solutions=solutions)
+
+    def _nodes_at(self, state: bytes, paths: Sequence[bytes]) -> NDArray[np.uint8]:
+        """The stack's columns for these paths, less those that the automaton forbids."""
+        work = self._work
+        nodes = np.zeros((1 + len(paths), len(work.root)), np.uint8)
+        nodes[1:, DEPTH] = [len(path) for path in paths]
+        start_nodes(self._space, _as_rows([state, *(self._terms.play(state, path) for path in paths)]), nodes)
+        start, is_allowed = int.from_bytes(nodes[0, STATE : STATE + STATE_BYTES].tobytes(), "little"), [False]
+        for node, path in zip(nodes[1:], paths, strict=True):
+            automaton_state, packed = start, bytearray(len(work.root) - work.first_path_column)
+            for depth, move in enumerate(path):
+                automaton_state = work.automaton.item(automaton_state, move) >> 8
+                column = depth * work.move_bits // 8
+                packed[column] = (packed[column] << work.move_bits | move) & 255
+            node[STATE : STATE + STATE_BYTES] = list(automaton_state.to_bytes(STATE_BYTES, "little"))
+            node[work.first_path_column :] = list(packed)
+            is_allowed.append(automaton_state != 0)
+        return nodes[is_allowed].T
+
+
+def _as_rows(states: Sequence[bytes]) -> NDArray[np.uint8]:
+    return np.frombuffer(b"".join(states), np.uint8).reshape(len(states), -1)

@@ -15,7 +15,10 @@ def move_count(space: Any) -> int:
 
 
 def start_node(space: Any, state: Pointer, root: Pointer) -> int:
-    """Writes the automaton state and the puzzle's columns for a solvable instance. Returns the first bound."""
+    """Writes the start state of the automaton, and the puzzle's columns for the depth that `root` has.
+
+    Returns the estimate. The state is solvable.
+    """
     raise NotImplementedError
 
 
@@ -24,13 +27,13 @@ def apply_moves(space: Any, children: Pointer) -> None:
     raise NotImplementedError
 
 
-def prune(space: Any, work: Workspace, columns: int, bound: int) -> None:
-    """Clears in `work.alive` the children that cannot reach a goal within the bound. It may pack them."""
+def prune(space: Any, work: Workspace, columns: int) -> None:
+    """Clears in `work.alive` the children that cannot reach a goal within their limit. It may pack them."""
     raise NotImplementedError
 
 
-def goals(space: Any, children: Pointer, bound: int) -> int:
-    """A mask of the goals in a vector of unpruned children, given that no lower bound had a solution."""
+def goals(space: Any, children: Pointer) -> int:
+    """A mask of the goals in a vector of unpruned children."""
     raise NotImplementedError
 
 

@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from pdbgen.building import ensure_table
-from pdbgen.errors import InputError
+from pdbgen.building import BuiltTable, ensure_tables
+from pdbgen.errors import InputError, unknown_name
 from pdbgen.events import Listener, Notice
 from pdbgen.tiles.catalogue import Catalogue
+from pdbgen.tiles.naming import AUTO, Catalogues
 from pdbgen.tiles.notation import format_board
 from pdbgen.tiles.puzzle import TilePuzzle
-from solve.kind import Instance, Kind, Options, Setting, Solver
+from solve.kind import Instance, Kind, Options, Setting, Solver, Unfinished
 from solve.results import Result
 from solve.sources import Source
 from solve.tiles import goals
@@ -19,19 +20,33 @@ from solve.tiles.generating import uniform_board, walked_board
 from solve.tiles.reading import read_boards
 from solve.tiles.records import instance_of_value
 
+ALGORITHMS = ("ida", "textbook")
+
 
 class TileKind:
     """See `solve.kind.Kind`. A problem is a board."""
 
     def __init__(self, name: str, options: Options) -> None:
         self._puzzle = puzzle = TilePuzzle.parse(name, options.goal)
-        self._blank = options.blank
-        self._catalogue = Catalogue.named(puzzle, options.heuristic, options.patterns, options.blank)
+        self._catalogues = Catalogues(puzzle, options.blank, options.mirror)
+        self._wanted = wanted = self._catalogues.named(options.heuristic, options.patterns)
+        self._algorithm, self._wants_all = (options.algorithm or ALGORITHMS[0]).lower(), options.all_solutions
+        if self._algorithm not in ALGORITHMS:
+            raise unknown_name("algorithm for tiles", self._algorithm, ALGORITHMS)
+        if self._algorithm == "textbook" and self._wants_all:
+            raise InputError("the textbook algorithm stops at its first solution; leave it out to list all")
         self._doubts_goal = options.goal is None and goals.has_rival_goal(puzzle)
         self._why_unsolvable = goals.why_unsolvable(puzzle)
         self.title = puzzle.title
-        heuristic = "auto" if self._catalogue is None else self._catalogue.name
-        self.stamp = {"kind": puzzle.name, "goal": puzzle.goal_name, "heuristic": heuristic, "blank": options.blank}
+        self.stamp = {
+            "kind": puzzle.name,
+            "goal": puzzle.goal_name,
+            "heuristic": wanted if isinstance(wanted, str) else wanted.identity,
+            "blank": options.blank,
+            "mirror": options.mirror,
+            "algorithm": self._algorithm,
+            "all": self._wants_all,
+        }
 
     def read(self, source: Source, listener: Listener) -> Iterator[Instance]:
         return read_boards(source, self._puzzle, listener)
@@ -54,31 +69,54 @@ class TileKind:
         return None
 
     def prepare(self, sample: Sequence[Instance], count: int, setting: Setting) -> Callable[[], Solver]:
-        if self._catalogue is not None:
-            _build(self._catalogue, setting)
+        catalogue = self._built(setting)
         # Imported only now, so that a table that cannot fit is refused without waiting for Numba.
         from solve.tiles.choosing import choose_catalogue
-        from solve.tiles.solver import tile_solver
+        from solve.tiles.solver import tile_solver, tile_terms
+        from solve.tiles.textbook import TextbookSolver
 
-        catalogue = self._catalogue
         if catalogue is None:
             boards = [instance.problem for instance in sample if self.settle(instance) is None]
-            catalogue = choose_catalogue(self._puzzle, self._blank, boards, count * len(boards) // len(sample), setting)
-        return partial(tile_solver, catalogue, setting.capacity.store, setting.cache, setting.timeout)
+            catalogue = choose_catalogue(self._catalogues, boards, count * len(boards) // len(sample), setting)
+        solver: Callable[..., Solver] = TextbookSolver if self._algorithm == "textbook" else tile_solver
+        terms = tile_terms(self._puzzle, setting.timeout, self._wants_all)
+        return partial(solver, catalogue, setting.capacity.store, setting.cache, terms)
+
+    def restore(self, instance: Instance, saved: Mapping[str, Any], setting: Setting) -> Unfinished:
+        from solve.ida.shared_search import SharedSearch
+        from solve.tiles.solver import tile_terms
+        from solve.tiles.textbook import Walk
+
+        terms = tile_terms(self._puzzle, setting.timeout, self._wants_all)
+        restored = Walk.restored if self._algorithm == "textbook" else SharedSearch.restored
+        return restored(instance.id, instance.problem, terms, saved)
+
+    def select(self, setting: Setting, seed: int) -> list[BuiltTable]:
+        from solve.tiles.selecting import select_catalogue
+
+        return select_catalogue(self._catalogues, setting, seed)
+
+    def _built(self, setting: Setting) -> Catalogue | None:
+        """The heuristic that was asked for, with its tables in the store; None for `auto`."""
+        catalogue = self._wanted
+        if isinstance(catalogue, str):
+            if catalogue == AUTO:
+                return None
+            catalogue = self._catalogues.best(setting.capacity)
+            setting.listener(Notice(f"heuristic best is {catalogue.name}"))
+        setting.capacity.require_to_search(catalogue.tables)
+        ensure_tables(catalogue.tables, setting.capacity, setting.pool, setting.listener)
+        return catalogue
 
     def estimator(self, setting: Setting) -> Callable[[Sequence[bytes]], list[int]]:
+        if (catalogue := self._built(setting)) is None:
+            catalogue = self._catalogues.strongest_stored(setting.capacity.store)
+            setting.listener(Notice(f"heuristic auto chose {catalogue.name}: the strongest that is stored"))
         import numpy as np
 
         from pdbgen.handle import Heuristic
-        from solve.tiles.choosing import strongest_stored
         from storage.cache import NodeCache
 
-        catalogue = self._catalogue
-        if catalogue is None:
-            ladder = Catalogue.ladder(self._puzzle, self._blank)
-            catalogue = ladder[strongest_stored(ladder, setting)]
-            setting.listener(Notice(f"heuristic auto chose {catalogue.name}: the strongest stored preset"))
-        _build(catalogue, setting)
         heuristic = Heuristic(catalogue, setting.capacity.store, NodeCache(setting.cache), compact=True)
         cells = self._puzzle.grid.cells
         return lambda boards: heuristic(np.frombuffer(b"".join(boards), np.uint8).reshape(-1, cells)).tolist()
@@ -89,16 +127,26 @@ class TileKind:
             return f"it is for the goal {result.goal}, not {puzzle.goal_name}"
         if result.status == "unsolvable":
             return "the board is solvable" if puzzle.is_solvable(instance.problem) else None
-        if not isinstance(result.solution, str):
+        return next(
+            filter(
+                None,
+                (
+                    self._fault_in(instance.problem, moves, result.cost)
+                    for moves in (result.solution, *(result.solutions or ()))
+                ),
+            ),
+            None,
+        )
+
+    def _fault_in(self, board: bytes, moves: Any, cost: int | None) -> str | None:
+        if not isinstance(moves, str):
             return "it has no solution to replay"
         try:
-            if puzzle.play(instance.problem, result.solution.lower()) != puzzle.goal:
-                return f"the moves do not end at the goal {puzzle.goal_name}"
+            if self._puzzle.play(board, moves.lower()) != self._puzzle.goal:
+                return f"the moves do not end at the goal {self._puzzle.goal_name}"
         except InputError as error:
             return str(error)
-        if result.cost is not None and result.cost != len(result.solution):
-            return f"its cost is {result.cost}, but it has {len(result.solution)} moves"
-        return None
+        return None if cost in (None, len(moves)) else f"its cost is {cost}, but it has {len(moves)} moves"
 
     def generate(self, seed: int, walk: int | None) -> Iterator[bytes]:
         generator = random.Random(seed)
@@ -112,12 +160,6 @@ class TileKind:
 
     def as_json(self, problem: bytes) -> Mapping[str, Any]:
         return {"board": list(problem), "goal": self._puzzle.goal_name}
-
-
-def _build(catalogue: Catalogue, setting: Setting) -> None:
-    setting.capacity.require_to_search(catalogue.tables)
-    for table in catalogue.tables:
-        ensure_table(table, setting.capacity.store, setting.pool, setting.listener)
 
 
 def open_kind(name: str, options: Options) -> Kind:

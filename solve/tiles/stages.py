@@ -64,17 +64,7 @@ class Stages(NamedTuple):
 
 
 def plan_stages(tables: OpenCatalogue) -> Stages:
-    """Puts each view in the first stage with room for it, so the first sum is looked up first."""
-    views, records = list(tables.catalogue.views.values()), tables.lookup.views
-    groups: list[list[int]] = []
-    for number, view in enumerate(views):
-        for group in groups:
-            if len(group) < WORDS and all(set(view.tiles).isdisjoint(views[other].tiles) for other in group):
-                group.append(number)
-                break
-        else:
-            groups.append([number])
-
+    views, records, groups = tables.catalogue.views, tables.lookup.views, tables.catalogue.stages(WORDS)
     regions = {(table.tiles, table.blank): rows for table, rows in tables.regions.items()}
     first_regions = dict(zip(regions, np.cumsum([0, *map(len, regions.values())]) // 2, strict=False))
     stages = np.zeros(len(groups), _STAGE)

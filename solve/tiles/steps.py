@@ -19,6 +19,7 @@ from solve.ida.nodes import (
     CHILD_STRIDE,
     DEPTH,
     FIRST_PUZZLE_COLUMN,
+    LIMIT,
     MOVE,
     STATE,
     VECTORS,
@@ -42,6 +43,8 @@ from solve.tiles.stages import (
 )
 
 MOVED_TILE, CELLS = FIRST_PUZZLE_COLUMN, FIRST_PUZZLE_COLUMN + 1
+BOUND_STEP = 2
+"""All of a board's solutions, and all sums, have the parity of its Manhattan distance."""
 _GEOMETRY = np.dtype([(field, np.uint8, ROW) for field in ("step", "row", "column", "home")])
 """`step` is by move, `row` and `column` by cell, and `home` by tile."""
 
@@ -55,6 +58,8 @@ class TileSearch(NamedTuple):
     sums_with_loose_tiles: int
     counts_manhattan: NDArray[np.uint8]
     """`[sum, tile]`"""
+    has_unstaged_views: bool
+    board: NDArray[np.uint8]
     scratch: NDArray[np.int64]
 
     @property
@@ -76,6 +81,8 @@ def new_tile_search(tables: OpenCatalogue) -> TileSearch:
         geometry=geometry,
         sums_with_loose_tiles=int(np.bitwise_or.reduce(lookup.loose_sums[1 : lookup.cells])),
         counts_manhattan=(lookup.loose_sums >> np.arange(lookup.sum_count)[:, None] & 1).astype(np.uint8),
+        has_unstaged_views=not all(table.is_additive for table in tables.entries),
+        board=np.zeros(lookup.cells, np.uint8),
         scratch=estimate_scratch(lookup),
     )
 
@@ -92,7 +99,8 @@ def start_node(space: TileSearch, state: Pointer, root: Pointer) -> int:
         space.lookup.sum_count + len(space.lookup.views),
     )
     for number in range(values):
-        root[space.first_cost_column + number] = space.scratch[number]
+        depth = root[DEPTH] if number < space.lookup.sum_count else 0
+        root[space.first_cost_column + number] = space.scratch[number] + depth
     for tile in range(space.lookup.cells):
         root[CELLS + tile] = space.scratch[values + tile]
     root[STATE] = root[CELLS] + 1
@@ -132,10 +140,10 @@ def _distances(space: TileSearch, cells: Vector, others: Vector) -> Vector:
 
 
 @implements(steps.prune, TileSearch)
-def prune(space: TileSearch, work: Workspace, columns: int, bound: int) -> None:
+def prune(space: TileSearch, work: Workspace, columns: int) -> None:
     plan = space.plan
     for vector in range(VECTORS):
-        work.alive[vector] &= ~_over_bound(space, child_vector(work, vector), space.sums_with_loose_tiles, bound)
+        work.alive[vector] &= ~_over_limit(space, child_vector(work, vector), space.sums_with_loose_tiles)
     for number in range(len(plan.stages)):
         stage = plan.stages[number]
         close_ranks(work, columns)
@@ -152,7 +160,24 @@ def prune(space: TileSearch, work: Workspace, columns: int, bound: int) -> None:
                 fetch(plan.probes[lane // LANES], lane % LANES)
         for vector in range(VECTORS):
             if work.alive[vector]:
-                work.alive[vector] &= ~_update(space, stage, plan.probes[vector], child_vector(work, vector), bound)
+                work.alive[vector] &= ~_update(space, stage, plan.probes[vector], child_vector(work, vector))
+    if space.has_unstaged_views:
+        _prune_one_by_one(space, work)
+
+
+@helper
+def _prune_one_by_one(space: TileSearch, work: Workspace) -> None:
+    """For tables that count every move. Any move changes all their views, so stages would not help."""
+    for vector in range(VECTORS):
+        lanes = work.alive[vector]
+        while lanes:
+            child = shifted(child_vector(work, vector), lowest_bit(lanes))
+            for tile in range(space.lookup.cells):
+                space.board[child[(CELLS + tile) * CHILD_STRIDE]] = tile
+            room = np.int64(child[LIMIT * CHILD_STRIDE]) - child[DEPTH * CHILD_STRIDE]
+            if estimate(space.lookup, pointer(space.board), pointer(space.scratch)) > room:
+                work.alive[vector] ^= lanes & -lanes
+            lanes &= lanes - 1
 
 
 @helper
@@ -162,7 +187,7 @@ def _any_alive(work: Workspace, lane: int) -> bool:
 
 
 @helper
-def _update(space: TileSearch, stage: StageRecord, probes: ProbesRecord, children: Pointer, bound: int) -> int:
+def _update(space: TileSearch, stage: StageRecord, probes: ProbesRecord, children: Pointer) -> int:
     """Takes a stage's values into the distances and costs. Returns a mask of the children that it prunes."""
     views, values, pruned = load(pointer(probes.local_view), LANES), load(pointer(probes.value), LANES), 0
     for local in range(stage.view_count):
@@ -176,25 +201,25 @@ def _update(space: TileSearch, stage: StageRecord, probes: ProbesRecord, childre
             column = space.first_cost_column + lowest_bit(sums)
             costs = read(children, column) + rise
             write(children, column, costs)
-            pruned |= costs > bound
+            pruned |= costs > read(children, LIMIT)
             sums &= sums - 1
     return pruned
 
 
 @helper
-def _over_bound(space: TileSearch, children: Pointer, sums: int, bound: int) -> int:
+def _over_limit(space: TileSearch, children: Pointer, sums: int) -> int:
     over = 0
     while sums:
-        over |= read(children, space.first_cost_column + lowest_bit(sums)) > bound
+        over |= read(children, space.first_cost_column + lowest_bit(sums)) > read(children, LIMIT)
         sums &= sums - 1
     return over
 
 
 @implements(steps.goals, TileSearch)
-def goals(space: TileSearch, children: Pointer, bound: int) -> int:
-    """At the bound every sum is zero, and each sum covers every tile."""
-    at_bound: int = read(children, DEPTH) == bound
-    return at_bound
+def goals(space: TileSearch, children: Pointer) -> int:
+    """The first sum covers every tile, so it is zero only at the goal."""
+    at_goal: int = read(children, DEPTH) == read(children, space.first_cost_column)
+    return at_goal
 
 
 @implements(steps.is_solved, TileSearch)
@@ -204,5 +229,4 @@ def is_solved(space: TileSearch, root: Pointer, bound: int) -> bool:
 
 @implements(steps.next_bound, TileSearch)
 def next_bound(space: TileSearch, bound: int) -> int:
-    """All of a board's solutions, and all sums, have the parity of its Manhattan distance."""
-    return bound + 2
+    return bound + BOUND_STEP

@@ -53,6 +53,11 @@ def test_others_overtake_a_slow_instance_only_within_the_window(monkeypatch):
     assert 0 < order.index(0) <= 100
 
 
+def test_a_paused_search_is_not_starved_by_quick_instances():
+    order = [position for position, _ in run([0] * 3000 + [2] + [0] * 60_000, workers=2)]
+    assert order.index(3000) < 40_000
+
+
 def test_endless_input_is_read_lazily_and_answered_in_order():
     boards = itertools.cycle([[1, 0, 2, 3, 4, 5, 6, 7, 8], "no board", {"id": "x", "board": range(9)}])
     results = list(itertools.islice(solve.batch("8-puzzle", boards), 30_000))

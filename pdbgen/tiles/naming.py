@@ -1,0 +1,83 @@
+"""From what a user asks for to a catalogue."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pdbgen.capacity import Capacity
+from pdbgen.errors import CapacityError, InputError, unknown_name
+from pdbgen.tiles.catalogue import Catalogue
+from pdbgen.tiles.classic import ClassicCatalogue, classic_names
+from pdbgen.tiles.patterns import Partition, Pattern, format_partition, parse_partition, read_partitions
+from pdbgen.tiles.presets import presets
+from pdbgen.tiles.puzzle import TilePuzzle
+from storage.tables import TableStore
+
+AUTO, BEST = "auto", "best"
+
+
+@dataclass(frozen=True)
+class Catalogues:
+    """The heuristics that there are for one puzzle."""
+
+    puzzle: TilePuzzle
+    blank: str = "region"
+    mirror: bool = True
+
+    def of(self, name: str, partitions: tuple[Partition, ...]) -> Catalogue:
+        return Catalogue(self.puzzle, name, partitions, self.blank, self.mirror)
+
+    def named(self, heuristic: str | None, patterns: Sequence[Pattern] | None) -> Catalogue | str:
+        """Or AUTO or BEST, whose meaning depends on the store and the memory."""
+        name, known = AUTO if heuristic is None else str(heuristic).strip().lower(), presets(self.puzzle)
+        if patterns is not None and len(patterns) > 0:
+            if name != AUTO:
+                raise InputError("give a heuristic's name or patterns, not both")
+            partition = parse_partition(patterns, self.puzzle)
+            return self.of(format_partition(partition), (partition,))
+        if name in (AUTO, BEST):
+            self.of(name, ())  # checks the options
+            return name
+        if name in known:
+            return self.of(name, known[name])
+        if name in classic_names(self.puzzle):
+            if self.blank != "region":
+                raise InputError(f"the {name} tables include the blank, so they cannot ignore it")
+            return ClassicCatalogue(self.puzzle, name, (), mirror=self.mirror)
+        if (file := Path(str(heuristic))).is_file():
+            return self.of(str(file), read_partitions(file, self.puzzle))
+        names = [*known, *classic_names(self.puzzle), AUTO, BEST, "a catalogue file"]
+        raise unknown_name(f"heuristic for {self.puzzle.title}", str(heuristic), names)
+
+    def presets(self) -> list[Catalogue]:
+        """Slowest first."""
+        return [self.of(name, partitions) for name, partitions in presets(self.puzzle).items()]
+
+    def selection_file(self, store: TableStore) -> Path:
+        goal = self.puzzle.goal_name.replace(" ", ".")
+        return store.root / "catalogues" / f"tiles-{self.puzzle.grid}-{goal}-{self.blank}.txt"
+
+    def ladder(self, store: TableStore) -> list[Catalogue]:
+        """The presets, and what a search has selected for this store, which is ranked by the size of its tables."""
+        ladder = self.presets()
+        if (file := self.selection_file(store)).is_file():
+            selected = self.of(str(file), read_partitions(file, self.puzzle))
+            ladder.insert(sum(each.search_bytes <= selected.search_bytes for each in ladder), selected)
+        return ladder
+
+    def strongest_stored(self, store: TableStore) -> Catalogue:
+        return [each for each in self.ladder(store) if all(table.name in store for table in each.tables)][-1]
+
+    def best(self, capacity: Capacity) -> Catalogue:
+        return fitting(self.presets(), capacity)[-1]
+
+
+def fitting(catalogues: Sequence[Catalogue], capacity: Capacity) -> list[Catalogue]:
+    found = []
+    for catalogue in catalogues:
+        try:
+            capacity.require_to_search(catalogue.tables)
+        except CapacityError:
+            continue
+        found.append(catalogue)
+    return found

@@ -1,0 +1,67 @@
+"""Chooses, from candidate sums, the catalogue that is predicted to search fastest. It knows no puzzle."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Name = TypeVar("Name")
+
+# A node's time in nanoseconds, fitted to catalogues of 2 to 14 lookups on the 24-puzzle. Only the ratio matters.
+NODE_COST, LOOKUP_COST = 6.0, 2.0
+LEAST_GAIN = 0.01
+MAX_EXCHANGE_ROUNDS = 3
+
+
+@dataclass(frozen=True)
+class Candidate(Generic[Name]):
+    name: Name
+    expands: NDArray[np.bool_]
+    """Which of the sampled nodes it fails to prune."""
+    lookups: Mapping[Any, float]
+    """For each of its views, the share of moves that change it."""
+    tables: Mapping[Any, int]
+    """The bytes of each of its tables."""
+
+
+@dataclass(frozen=True)
+class Choice(Generic[Name]):
+    members: tuple[Candidate[Name], ...]
+    cost: float
+    """In the nanoseconds that it takes for each node that the sampling heuristic expands."""
+
+
+def choose(candidates: Sequence[Candidate[Name]], weights: NDArray[np.float32], memory: int, most: int) -> Choice[Name]:
+    """Adds the best candidate while that gains, then tries to replace each. The most useful come first."""
+
+    def best_addition(members: Sequence[Candidate[Name]], among: Sequence[Candidate[Name]]) -> Choice[Name]:
+        left = np.flatnonzero(np.logical_and.reduce([np.ones(len(weights), np.bool_), *(m.expands for m in members)]))
+        lookups = {view: share for member in members for view, share in member.lookups.items()}
+        tables = {table: size for member in members for table, size in member.tables.items()}
+        left_weights, best = weights[left], Choice(tuple(members), np.inf)
+        for candidate in among:
+            if sum({**tables, **candidate.tables}.values()) <= memory:
+                node_cost = NODE_COST + LOOKUP_COST * sum({**lookups, **candidate.lookups}.values())
+                if (cost := node_cost * float(left_weights @ candidate.expands[left])) < best.cost:
+                    best = Choice((*members, candidate), cost)
+        return best
+
+    choice = best_addition((), candidates)
+    for _ in range(MAX_EXCHANGE_ROUNDS):
+        before = choice.cost
+        while len(choice.members) < most:
+            if (larger := best_addition(choice.members, candidates)).cost >= choice.cost * (1 - LEAST_GAIN):
+                break
+            choice = larger
+        for member in choice.members:
+            others = [other for other in choice.members if other is not member]
+            choice = min(choice, best_addition(others, candidates), key=lambda each: each.cost)
+        if choice.cost == before:
+            break
+
+    ordered: tuple[Candidate[Name], ...] = ()
+    while len(ordered) < len(choice.members):
+        ordered = best_addition(ordered, [m for m in choice.members if not any(m is done for done in ordered)]).members
+    return Choice(ordered, choice.cost)

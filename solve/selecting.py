@@ -1,0 +1,32 @@
+"""`solve.select`: finds and builds the heuristic that solves fastest within some memory."""
+
+from pdbgen.building import BuiltTable
+from pdbgen.events import Listener, ignore
+from pdbgen.tiles.puzzle import Goal
+from solve.kind import Options, Setting
+from solve.kinds import open_kind
+from storage.files import Location
+from workers.pool import Pool
+from workers.threads import given_or_threads
+
+
+def select(
+    puzzle: str,
+    *,
+    goal: Goal | None = None,
+    blank: str = "region",
+    seed: int = 0,
+    store: Location | None = None,
+    pool: Pool | None = None,
+    workers: int | None = None,
+    memory: int | str | None = None,
+    listener: Listener = ignore,
+) -> list[BuiltTable]:
+    """Searches for the catalogue that solves random instances fastest within `memory`, and builds its tables.
+
+    It takes up to a few minutes, and the same seed and memory give the same choice. The catalogue is saved in the
+    store, where `solve.batch` and `pdbgen.load` find it. The other arguments are those of `pdbgen.build`.
+    """
+    kind = open_kind(puzzle, Options(goal=goal, blank=blank))
+    with given_or_threads(pool, workers) as running:
+        return kind.select(Setting.of(running, store, None, memory, None, listener), seed)
