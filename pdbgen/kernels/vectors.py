@@ -154,16 +154,18 @@ def where(typing: Any, mask: Any, when_set: Any, otherwise: Any) -> Any:
 
 
 @instruction
-def gather(typing: Any, addresses: Any) -> Any:
-    """The 32 bits at each of a vector of addresses."""
-    kind = _VectorType(32, addresses.count)
+def gather(typing: Any, addresses: Any, dtype: Any) -> Any:
+    """The element of a NumPy type at each of a vector of addresses."""
+    kind = _VectorType(dtype.instance_type.bitwidth, addresses.count)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        pointers = builder.inttoptr(args[0], ir.VectorType(_I32.as_pointer(), kind.count))
-        name, every_lane = f"llvm.masked.gather.v{kind.count}i32.v{kind.count}p0", _flags(builder, _I64(-1), kind.count)
-        return _call(builder, name, kind.llvm, pointers, _I32(1), every_lane, kind.llvm(None))
+        pointers = builder.inttoptr(args[0], ir.VectorType(kind.llvm.element.as_pointer(), kind.count))
+        name = f"llvm.masked.gather.v{kind.count}i{kind.bits}.v{kind.count}p0"
+        return _call(
+            builder, name, kind.llvm, pointers, _I32(1), _flags(builder, _I64(-1), kind.count), kind.llvm(None)
+        )
 
-    return kind(addresses), emit
+    return kind(addresses, dtype), emit
 
 
 @instruction

@@ -38,8 +38,8 @@ from solve.ida.nodes import (
 from solve.ida.records import EXHAUSTED, PAUSED, SOLVED, TIMED_OUT, TOO_DEEP
 
 NODES_PER_CLOCK_READ = 20_000
-OVERSHOOT_FROM_PERCENT = 55
-"""Nodes overshoot from this share of the bound on."""
+OVERSHOOT_FROM_PERCENT = 44
+"""Nodes overshoot from this share of the bound on. Korf's 100 take 2.2 M nodes without, 1.8 M at 55 and 1.4 M here."""
 
 
 @kernel

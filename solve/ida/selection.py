@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 Name = TypeVar("Name")
 
 # A node's time in nanoseconds, fitted to catalogues of 2 to 14 lookups on the 24-puzzle. Only the ratio matters.
-NODE_COST, LOOKUP_COST = 6.0, 2.0
+NODE_COST, LOOKUP_COST = 7.0, 3.4
 LEAST_GAIN = 0.01
 MAX_EXCHANGE_ROUNDS = 3
 

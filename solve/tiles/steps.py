@@ -37,6 +37,7 @@ from solve.tiles.stages import (
     Stages,
     address,
     fetch,
+    locate_regions,
     look_up,
     plan_stages,
     rank,
@@ -147,14 +148,17 @@ def prune(space: TileSearch, work: Workspace, columns: int) -> None:
     for number in range(len(plan.stages)):
         stage = plan.stages[number]
         close_ranks(work, columns)
-        for vector in range(VECTORS):
-            if work.alive[vector]:
+        # Each vector is ranked while the regions of the one before it, and the entries before that, are on their way.
+        for vector in range(VECTORS + 1):
+            if vector < VECTORS and work.alive[vector]:
                 children = child_vector(work, vector)
                 views = where(work.alive[vector], look_up(stage.view_of_tile, read(children, MOVED_TILE)), NO_VIEW)
                 rank(space.lookup, plan, stage, plan.probes[vector], views, shifted(children, CELLS * CHILD_STRIDE))
-        for lane in range(0, VECTORS * LANES, WORDS):
-            if _any_alive(work, lane):
-                address(plan, stage, plan.probes[lane // LANES], lane % LANES)
+            for first in range(0, LANES, WORDS):
+                if vector < VECTORS and _any_alive(work, vector * LANES + first):
+                    locate_regions(plan, stage, plan.probes[vector], first)
+                if vector and _any_alive(work, (vector - 1) * LANES + first):
+                    address(plan, stage, plan.probes[vector - 1], first)
         for lane in range(0, VECTORS * LANES, WORDS):
             if _any_alive(work, lane):
                 fetch(plan.probes[lane // LANES], lane % LANES)
