@@ -20,6 +20,7 @@ from workers.resources import usable_cores
 ROW = 64
 """The length of the small tables by tile or cell: one vector."""
 NOT_A_BOARD = -1
+NEVER_ENOUGH = 1 << 30
 
 _ADDRESSES = ("entries", "ranks", "regions", "rows")
 _GEOMETRY = ("tiles", "width", "all_cells", "not_first_column", "not_last_column", "joins_cells")  # as in TileIndex
@@ -147,8 +148,11 @@ def estimate_scratch(lookup: TileLookup) -> NDArray[np.int64]:
 
 
 @helper
-def estimate(lookup: TileLookup, board: Pointer, scratch: Pointer) -> int:
-    """The greatest sum. Afterwards `scratch` holds each sum, then each view's distance, then each tile's cell."""
+def estimate(lookup: TileLookup, board: Pointer, scratch: Pointer, enough: int) -> int:
+    """The greatest sum, or the first value found that is over `enough`.
+
+    If it is not over, `scratch` then holds each sum, each view's distance, and each tile's cell.
+    """
     sums, distances, manhattan = scratch, shifted(scratch, lookup.sum_count), pointer(lookup.manhattan)
     cell_of_tile = shifted(distances, len(lookup.views))
     cell_of_label = shifted(cell_of_tile, ROW)
@@ -165,6 +169,8 @@ def estimate(lookup: TileLookup, board: Pointer, scratch: Pointer) -> int:
             parity ^= manhattan[tile * ROW + cell_of_tile[tile]] & 1
         distances[number] = _distance(view, cell_of_label, view.cell_map[cell_of_tile[0]] & 31, parity)
         _add_to_sums(sums, view.sums, distances[number] - view.correction)
+        if sums[lowest_bit(view.sums)] > enough:
+            break
     greatest = 0
     for number in range(lookup.sum_count):
         greatest = max(greatest, sums[number])
@@ -188,4 +194,4 @@ def estimate_boards(
         for cell in range(lookup.cells):
             present |= 1 << (board[cell] if 0 <= board[cell] < lookup.cells else lookup.cells)
         is_board = present == (1 << lookup.cells) - 1
-        estimates[row] = estimate(lookup, board, pointer(scratch)) if is_board else NOT_A_BOARD
+        estimates[row] = estimate(lookup, board, pointer(scratch), NEVER_ENOUGH) if is_board else NOT_A_BOARD

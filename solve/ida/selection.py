@@ -15,7 +15,7 @@ LEAST_GAIN = 0.01
 MAX_EXCHANGE_ROUNDS = 3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Candidate(Generic[Name]):
     name: Name
     expands: NDArray[np.bool_]
@@ -42,7 +42,7 @@ def choose(candidates: Sequence[Candidate[Name]], weights: NDArray[np.float32], 
         tables = {table: size for member in members for table, size in member.tables.items()}
         left_weights, best = weights[left], Choice(tuple(members), np.inf)
         for candidate in among:
-            if sum({**tables, **candidate.tables}.values()) <= memory:
+            if candidate not in members and sum({**tables, **candidate.tables}.values()) <= memory:
                 node_cost = NODE_COST + LOOKUP_COST * sum({**lookups, **candidate.lookups}.values())
                 if (cost := node_cost * float(left_weights @ candidate.expands[left])) < best.cost:
                     best = Choice((*members, candidate), cost)
@@ -57,11 +57,12 @@ def choose(candidates: Sequence[Candidate[Name]], weights: NDArray[np.float32], 
             choice = larger
         for member in choice.members:
             others = [other for other in choice.members if other is not member]
-            choice = min(choice, best_addition(others, candidates), key=lambda each: each.cost)
+            without = best_addition(others[1:], others[:1])
+            choice = min(choice, without, best_addition(others, candidates), key=lambda each: each.cost)
         if choice.cost == before:
             break
 
     ordered: tuple[Candidate[Name], ...] = ()
-    while len(ordered) < len(choice.members):
-        ordered = best_addition(ordered, [m for m in choice.members if not any(m is done for done in ordered)]).members
+    for _ in choice.members:
+        ordered = best_addition(ordered, choice.members).members
     return Choice(ordered, choice.cost)

@@ -13,7 +13,7 @@ from pdbgen.kernels.buffers import Records
 from pdbgen.kernels.compiling import helper, implements
 from pdbgen.kernels.intrinsics import Pointer, lowest_bit, pointer, shifted
 from pdbgen.kernels.vectors import LANES, Vector, filled, load, where
-from pdbgen.tiles.lookup import ROW, OpenCatalogue, TileLookup, estimate, estimate_scratch
+from pdbgen.tiles.lookup import NEVER_ENOUGH, ROW, OpenCatalogue, TileLookup, estimate, estimate_scratch
 from solve.ida import steps
 from solve.ida.nodes import (
     CHILD_STRIDE,
@@ -96,7 +96,7 @@ def move_count(space: TileSearch) -> int:
 @implements(steps.start_node, TileSearch)
 def start_node(space: TileSearch, state: Pointer, root: Pointer) -> int:
     bound, values = (
-        estimate(space.lookup, state, pointer(space.scratch)),
+        estimate(space.lookup, state, pointer(space.scratch), NEVER_ENOUGH),
         space.lookup.sum_count + len(space.lookup.views),
     )
     for number in range(values):
@@ -179,7 +179,7 @@ def _prune_one_by_one(space: TileSearch, work: Workspace) -> None:
             for tile in range(space.lookup.cells):
                 space.board[child[(CELLS + tile) * CHILD_STRIDE]] = tile
             room = np.int64(child[LIMIT * CHILD_STRIDE]) - child[DEPTH * CHILD_STRIDE]
-            if estimate(space.lookup, pointer(space.board), pointer(space.scratch)) > room:
+            if estimate(space.lookup, pointer(space.board), pointer(space.scratch), room) > room:
                 work.alive[vector] ^= lanes & -lanes
             lanes &= lanes - 1
 

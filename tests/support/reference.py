@@ -82,9 +82,11 @@ def regions(width, height, occupied):
     return found
 
 
-def documented_rows(width, height, tiles):
+def documented_rows(width, height, tiles, joined=True):
     """The occupied cells and the region of each row, as docs/tables.md states them."""
     combinations = sorted(itertools.combinations(range(width * height), tiles), key=lambda cells: cells[::-1])
+    if not joined:
+        return [(cells, [cell]) for cells in combinations for cell in range(width * height) if cell not in cells]
     return [(cells, region) for cells in combinations for region in regions(width, height, cells)]
 
 
@@ -95,3 +97,30 @@ def documented_slot(cells):
 def manhattan(width, board, goal, tiles=None):
     pairs = ((cell, goal.index(tile)) for cell, tile in enumerate(board) if tile and (tiles is None or tile in tiles))
     return sum(abs(a // width - b // width) + abs(a % width - b % width) for a, b in pairs)
+
+
+def optimal_solutions(width, height, goal, board):
+    truth, blank = distances(width, height, goal), board.index(0)
+    if board == goal:
+        return [""]
+    following = {move: swap(board, blank, cell) for move, cell in steps(width, height, blank).items()}
+    nearer = ((move, after) for move, after in following.items() if truth[after] < truth[board])
+    return [move + rest for move, after in nearer for rest in optimal_solutions(width, height, goal, after)]
+
+
+def textbook_counts(width, height, goal, board, heuristic):
+    """Recursive IDA*. Returns the nodes generated in each iteration."""
+    counts = []
+
+    def search(board, previous, room):
+        counts[-1] += 1
+        if heuristic(board) > room:
+            return False
+        blank = board.index(0)
+        cells = [cell for cell in steps(width, height, blank).values() if cell != previous]
+        return board == goal or any(search(swap(board, blank, cell), blank, room - 1) for cell in cells)
+
+    for bound in itertools.count(heuristic(board), 2):
+        counts.append(0)
+        if search(board, None, bound):
+            return counts

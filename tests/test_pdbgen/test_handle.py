@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import pdbgen
 import reference
-from pdbgen.tiles.catalogue import Catalogue
+from pdbgen.tiles.naming import Catalogues
 from pdbgen.tiles.puzzle import TilePuzzle
 from storage.errors import MissingTableError
 
@@ -65,7 +65,7 @@ def test_loading_never_builds(own_store):
 def test_every_board_size_has_presets_that_cover_its_tiles(goal):
     for width in range(2, 13):
         for height in range(2, 25 // width + 1):
-            manhattan, *others = Catalogue.ladder(TilePuzzle.parse(f"tiles:{width}x{height}", goal))
+            manhattan, *others = Catalogues(TilePuzzle.parse(f"tiles:{width}x{height}", goal)).presets()
             assert others and not manhattan.tables
-            for partition in (partition for catalogue in others for partition in catalogue.sums):
+            for partition in (partition for catalogue in others for partition in catalogue.images):
                 assert sorted(tile for pattern in partition for tile in pattern) == list(range(1, width * height))

@@ -1,0 +1,76 @@
+"""Searches that are paused, cut into pieces, saved and restored give what uninterrupted ones do."""
+
+import json
+import random
+
+import pytest
+
+import reference
+import solve
+from running import records
+from solve import runner
+from solve.kind import Instance, Options, Setting
+from solve.kinds import open_kind
+from solve.results import Result
+from workers.threads import ThreadPool
+
+BOARDS = [each["board"] for each in records("generate", "15-puzzle", "--count", 6, "--walk", 70, "--seed", 8)]
+
+
+@pytest.fixture(scope="module")
+def whole():
+    return list(solve.batch("15-puzzle", BOARDS, heuristic="6-6-3", all_solutions=True, workers=1))
+
+
+def test_all_lists_what_brute_force_does():
+    goal = tuple(range(9))
+    truth = reference.distances(3, 3, goal)
+    boards = [goal, *random.Random(3).sample(list(truth), 100), *(board for board in truth if truth[board] == 31)]
+    for heuristic in ("manhattan", "fringe-corner"):
+        results = solve.batch("8-puzzle", boards, heuristic=heuristic, all_solutions=True)
+        for board, result in zip(boards, results, strict=True):
+            assert result.solutions == sorted(reference.optimal_solutions(3, 3, goal, board))
+
+
+@pytest.mark.parametrize("workers", [1, 2, 5])
+@pytest.mark.parametrize("all_solutions", [False, True])
+def test_cutting_a_search_loses_no_subtree_and_repeats_none(whole, monkeypatch, workers, all_solutions):
+    monkeypatch.setattr(runner, "TURN_SECONDS", 0)
+    options = {"heuristic": "manhattan", "workers": workers, "all_solutions": all_solutions}
+    results = list(solve.batch("15-puzzle", BOARDS, **options))
+    assert all(result.solution in expected.solutions for result, expected in zip(results, whole, strict=True))
+    if all_solutions:
+        monkeypatch.setattr(runner, "TURN_SECONDS", 100)
+        uncut = solve.batch("15-puzzle", BOARDS, **options)
+        assert [(each.nodes, each.solutions) for each in results] == [(each.nodes, each.solutions) for each in uncut]
+        assert max(each.nodes for each in results) > 200_000
+
+
+@pytest.mark.parametrize("options", [{}, {"all_solutions": True}, {"algorithm": "textbook"}])
+def test_a_search_that_is_saved_after_every_few_turns_ends_the_same(whole, options):
+    kind = open_kind("15-puzzle", Options("manhattan", **options))
+    uncut = solve.batch("15-puzzle", BOARDS, heuristic="manhattan", workers=1, **options)
+    setting, saves = Setting.of(ThreadPool(1), None, None, None, None, print), 0
+    solver = kind.prepare([], 1, setting)()
+    for board, expected, listed in zip(BOARDS, uncut, whole, strict=True):
+        (search,), turn = solver.start([("a", bytes(board))], 0), 0
+        while not isinstance(search, Result):
+            if (turn := turn + 1) % 40 == 3:
+                search = kind.restore(Instance("a", bytes(board)), json.loads(json.dumps(search.saved())), setting)
+                saves += 1
+            search = search.give_back(solver.resume(search.take(3), 0)) or search
+        assert search.solution in listed.solutions
+        if options:
+            assert (search.nodes, search.solutions, search.iterations) == (
+                expected.nodes,
+                expected.solutions,
+                expected.iterations,
+            )
+    assert saves
+
+
+def test_a_rerun_goes_on_from_a_timeout(tmp_path):
+    hard = "0 " + " ".join(map(str, range(24, 0, -1)))
+    arguments = "solve", "24-puzzle", hard, "--heuristic", "manhattan", "--out", tmp_path / "out.jsonl", "--timeout"
+    (first,), (second,) = records(*arguments, 0.5, status=1), records(*arguments, 0.001, status=1)
+    assert second["nodes"] > first["nodes"] and second["lower_bound"] >= first["lower_bound"]
