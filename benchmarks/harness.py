@@ -1,5 +1,6 @@
 """Runs commands, times them, and prints figures beside their targets."""
 
+import argparse
 import json
 import os
 import subprocess
@@ -65,3 +66,11 @@ def numbered_boards(file: Path) -> dict[str, str]:
 
 def as_input(boards: dict[str, str]) -> str:
     return "".join(f"{name} {board}\n" for name, board in boards.items())
+
+
+def solved(puzzle: str, text: str, heuristic: str, *more: object) -> Run:
+    return run(PDBGEN, "solve", puzzle, "--heuristic", heuristic, "--json", *more, text=text)
+
+
+def spike(options: argparse.Namespace, name: str, *arguments: object) -> str:
+    return run(sys.executable, options.spikes / name, *arguments, NUMBA_CACHE_DIR=options.scratch / "spike").output

@@ -1,7 +1,7 @@
 """Plain depth-first IDA*, whose node counts compare with the literature.
 
-The blank tries up, left, right and down. The start and each generated child are counted, and the move back to
-the parent is not generated. One worker searches an instance, so the counts never vary.
+The blank tries up, left, right and down. Each generated child is counted, and the start once, in the first
+iteration. The move back to the parent is not generated. One worker searches an instance, so the counts never vary.
 """
 
 import time
@@ -102,7 +102,7 @@ class TextbookSolver:
             walk.counts[-1] += nodes
             if walk.status == EXHAUSTED:
                 walk.bounds.append(walk.bounds[-1] + self._terms.bound_step)
-                walk.counts.append(1)
+                walk.counts.append(0)
                 walk.status = TOO_DEEP if walk.bounds[-1] > MAX_COST else PAUSED
             before, now = now, time.monotonic_ns()
             walk.nanoseconds += now - before

@@ -121,6 +121,6 @@ def textbook_counts(width, height, goal, board, heuristic):
         return board == goal or any(search(swap(board, blank, cell), blank, room - 1) for cell in cells)
 
     for bound in itertools.count(heuristic(board), 2):
-        counts.append(0)
+        counts.append(-1 if counts else 0)  # the start is counted once
         if search(board, None, bound):
             return counts
