@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -13,6 +14,8 @@ from solve.results import FIELDS, Result
 from solve.sources import Source
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
+MAX_TITLE_LINES = 10
+_FIRST_LINE = re.compile(r"^\s*{|\bid\b", re.IGNORECASE)
 _CHECKED_FIELDS = ("id", "status", "cost", "solution", "solutions", "goal")
 
 
@@ -48,17 +51,23 @@ def read_results(source: Source) -> Iterator[Result]:
     """From JSON Lines or from CSV with a header. Only the fields that `check` needs are read."""
     numbered = ((number, line) for number, line in enumerate(source.lines(), 1) if line.strip(" \t\n,;"))
     number, first = next(numbered, (0, "{"))
+    while number < MAX_TITLE_LINES and not _FIRST_LINE.search(first):
+        number, first = next(numbered, (MAX_TITLE_LINES, ""))
+    if not _FIRST_LINE.search(first):
+        raise InputError(f"{source.name} holds no results: it needs JSON Lines, or CSV with an id column")
     try:
         if first.lstrip().startswith("{"):
             for number, line in itertools.chain([(number, first)] if number else [], numbered):  # noqa: B007, B020
                 yield _result_of(orjson.loads(line))
         else:
             delimiter = max(",;\t", key=first.count)
-            names = [name.strip().lower() for name in next(csv.reader([first], delimiter=delimiter))]
-            rows = csv.reader((line for _, line in numbered), delimiter=delimiter)
+            names = [
+                name.strip().lower() for name in next(csv.reader([first], delimiter=delimiter, skipinitialspace=True))
+            ]
+            rows = csv.reader((line for _, line in numbered), delimiter=delimiter, skipinitialspace=True)
             for row in rows:
                 number += 1
-                yield _result_of({name: cell.removeprefix("'") for name, cell in zip(names, row, strict=False)})
+                yield _result_of({name: cell.strip().removeprefix("'") for name, cell in zip(names, row, strict=False)})
     except (ValueError, csv.Error) as error:
         raise InputError(f"{source.name}, line {number}: not a result: {error}") from None
 

@@ -11,6 +11,7 @@ from pdbgen.errors import InputError
 from pdbgen.events import Listener, Notice
 from pdbgen.tiles.notation import BLANK_MARKS, split_words, tile_spellings, words_of
 from pdbgen.tiles.puzzle import TilePuzzle
+from solve.formats import MAX_TITLE_LINES
 from solve.kind import Instance
 from solve.sources import MAX_LINE, Source
 from solve.tiles.columns import Columns
@@ -18,7 +19,6 @@ from solve.tiles.grids import GridReader
 from solve.tiles.records import instance_of_value, instance_of_words, invalid
 
 MAX_BOARD_LINE = 1 << 16
-MAX_TITLE_LINES = 10
 
 
 def read_boards(source: Source, puzzle: TilePuzzle, listener: Listener) -> Iterator[Instance]:
@@ -124,7 +124,7 @@ class _LineReader:
             line, place = line.strip(), f"{self._source.name}, line {number}"
             if self._titles is not None and len(line) < MAX_BOARD_LINE and self._takes_header(line, place):
                 continue
-            if line.startswith(("#", "//", '"#')) and not (self._columns and self._columns.fits(line)):
+            if line.startswith(("#", "//", '"#', "```")) and not (self._columns and self._columns.fits(line)):
                 continue
             if not line.strip(',;\t "|+=[]') or re.fullmatch(r"[-+=|\s]*[-=]{3}[-+=|\s]*", line):
                 yield from self._grids.add_gap()

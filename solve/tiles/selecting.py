@@ -8,12 +8,10 @@ chooses among those, and the next round's trials vary what it chose.
 import itertools
 import random
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import reduce
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -81,13 +79,13 @@ def _largest_pattern(catalogues: Catalogues, capacity: Capacity) -> int:
 
 @contextmanager
 def _scratch_store(store: TableStore) -> Iterator[TableStore]:
-    """Inside the store, where every worker can see it."""
-    store.root.mkdir(parents=True, exist_ok=True)
-    folder = Path(tempfile.mkdtemp(prefix=".trials-", dir=store.root))
-    try:
-        yield TableStore(folder)
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
+    """Inside the store, where every worker can see it. The next search clears what a killed one left."""
+    folder = store.root / ".trials"
+    with store.writing("trials"):
+        try:
+            yield TableStore(folder)
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 class _Trials:
