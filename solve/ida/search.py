@@ -55,7 +55,9 @@ def search_all(
     deadline = now + period
     for number in range(len(searches)):
         search, state = searches[number], shifted(pointer(states), number * states.shape[1])
-        search.bound = max(search.bound, steps.start_node(space, state, pointer(work.root)))
+        estimate = steps.start_node(space, state, pointer(work.root))
+        if not search.is_piece:  # a piece keeps the driver's bound, which may come from a weaker heuristic
+            search.bound = max(search.bound, estimate)
         while search.status == PAUSED:
             nodes = _advance(space, work, search)
             before, now = now, nanoseconds()

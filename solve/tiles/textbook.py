@@ -36,6 +36,8 @@ class Walk:
     name: str
     board: bytes
     terms: Terms
+    heuristic: str
+    """The path and the counts mean nothing under another."""
     bounds: list[int] = field(default_factory=list)
     counts: list[int] = field(default_factory=list)
     path: list[int] = field(default_factory=list)
@@ -62,7 +64,13 @@ class Walk:
 
     def saved(self) -> dict[str, Any]:
         earlier = self.earlier_nanoseconds + self.nanoseconds
-        return {"bounds": self.bounds, "counts": self.counts, "path": self.path, "earlier_nanoseconds": earlier}
+        return {
+            "heuristic": self.heuristic,
+            "bounds": self.bounds,
+            "counts": self.counts,
+            "path": self.path,
+            "earlier_nanoseconds": earlier,
+        }
 
     @classmethod
     def restored(cls, name: str, board: bytes, terms: Terms, saved: Mapping[str, Any]) -> "Walk":
@@ -74,6 +82,7 @@ class TextbookSolver:
 
     def __init__(self, catalogue: Catalogue, store: TableStore, cache: Location | None, terms: Terms) -> None:
         self._tables, self._terms = OpenCatalogue(catalogue, store, NodeCache(cache), for_search=False), terms
+        self._heuristic = catalogue.identity
         self._options, self._scratch = _move_options(catalogue.puzzle.grid), estimate_scratch(self._tables.lookup)
         self.start([("", catalogue.puzzle.goal)], 0)  # loads the kernels, so that no instance is charged for it
 
@@ -81,16 +90,20 @@ class TextbookSolver:
         outcomes: list[Result | Walk] = []
         deadline = time.monotonic() + seconds
         for name, board in instances:
-            bounds = np.empty(1, np.int64)
-            estimate_boards(self._tables.lookup, np.array([list(board)], np.int64), bounds, self._scratch)
-            walk = self.resume(Walk(name, board, self._terms, bounds.tolist(), [1]), deadline - time.monotonic())
+            walk = self.resume(self._new_walk(name, board), deadline - time.monotonic())
             outcomes.append(walk.result() or walk)
             if walk.status == PAUSED or time.monotonic() >= deadline:
                 break
         return outcomes
 
+    def _new_walk(self, name: str, board: bytes) -> Walk:
+        bounds = np.empty(1, np.int64)
+        estimate_boards(self._tables.lookup, np.array([list(board)], np.int64), bounds, self._scratch)
+        return Walk(name, board, self._terms, self._heuristic, bounds.tolist(), [1])
+
     def resume(self, piece: Walk, seconds: float) -> Walk:
-        walk, path, frames = piece, np.zeros(MAX_MOVES, np.int64), np.empty((MAX_MOVES, 2), np.int64)
+        walk = piece if piece.heuristic == self._heuristic else self._new_walk(piece.name, piece.board)
+        path, frames = np.zeros(MAX_MOVES, np.int64), np.empty((MAX_MOVES, 2), np.int64)
         path[: len(walk.path)], depth = walk.path, len(walk.path)
         deadline = (now := time.monotonic_ns()) + seconds * 1e9
         walk.status = TOO_DEEP if walk.bounds[-1] > MAX_COST else PAUSED

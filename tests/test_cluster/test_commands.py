@@ -60,13 +60,13 @@ def test_a_stopped_batch_does_only_the_rest(tmp_path, number):
     assert process.returncode == (-9 if number == signal.SIGKILL else 128 + number)
 
     saved = {record["id"]: record for record in map(json.loads, re.findall(r" final \d+ (.*)", journal.read_text()))}
-    bounds = []
+    nodes = []
     for timeout in (0.001, 0.5):  # a timeout is tried again
         results = records(*arguments, "--timeout", timeout, status=1)
         assert results == [json.loads(line) for line in out.read_text().splitlines()]
         assert [results[0], results[2], results[3]["status"]] == [saved["1"], saved["3"], "invalid"]
-        bounds.append(results[1]["lower_bound"])
-    assert bounds[0] < bounds[1]
+        nodes.append(results[1]["nodes"])
+    assert nodes[0] < nodes[1]
 
 
 def test_results_of_other_input_or_options_are_never_mixed_or_overwritten(tmp_path):

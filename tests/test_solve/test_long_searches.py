@@ -69,6 +69,20 @@ def test_a_search_that_is_saved_after_every_few_turns_ends_the_same(whole, optio
     assert saves
 
 
+@pytest.mark.parametrize("algorithm", ["ida", "textbook"])
+def test_a_search_saved_under_a_weaker_heuristic_ends_right(algorithm):
+    """As when `auto` finds more tables in the store on a rerun."""
+    board, setting = bytes([8, 0, 6, 5, 4, 7, 2, 3, 1]), Setting.of(ThreadPool(1), None, None, None, None, print)
+    kind = open_kind("8-puzzle", Options("8", algorithm=algorithm))
+    saved = {"bound": 23, "nodes": 0, "nanoseconds": 0, "incumbent": None, "solutions": [], "subtrees": [""]}
+    if algorithm == "textbook":
+        saved = {"heuristic": "manhattan", "bounds": [31], "counts": [9], "path": [1, 3, 3, 2, 0, 0, 1]}
+    solver, search = kind.prepare([], 1, setting)(), kind.restore(Instance("a", board), saved, setting)
+    while not isinstance(search, Result):
+        search = search.give_back(solver.resume(search.take(1), 0)) or search
+    assert search.cost == 31 and reference.replay(3, 3, tuple(board), search.solution) == tuple(range(9))
+
+
 def test_a_rerun_goes_on_from_a_timeout(tmp_path):
     hard = "0 " + " ".join(map(str, range(24, 0, -1)))
     arguments = "solve", "24-puzzle", hard, "--heuristic", "manhattan", "--out", tmp_path / "out.jsonl", "--timeout"
