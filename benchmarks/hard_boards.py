@@ -64,9 +64,11 @@ def first_ten(options: argparse.Namespace) -> None:
         other = sum(spike_iterations(options, partitions, 14, board)[1] for board in boards)
         report("The spike's search time for them", f"{other:.0f} s: {other / own:.1f}x", "3x", other >= 3 * own)
     if options.pdbsearch:
-        text = "".join(",".join(board.split()) + "\n" for board in boards)
+        own = cheapest(options, options.peer_boards, "--workers", 1).seconds
+        text = "".join(",".join(board.split()) + "\n" for board in boards[: options.peer_boards])
         other = run(*shlex.split(options.pdbsearch), text=text).seconds
-        report("clausecker/24puzzle's time for them", f"{other:.0f} s: {other / own:.1f}x", "10x", other >= 10 * own)
+        figure = f"{own:.1f} s; clausecker/24puzzle {other:.0f} s: {other / own:.1f}x"
+        report(f"The {options.peer_boards} cheapest, whole commands, one worker", figure, "10x", other >= 10 * own)
 
 
 def easiest_twenty(options: argparse.Namespace) -> None:

@@ -25,6 +25,7 @@ def main() -> None:
     parser.add_argument("--genpdb", type=path, help="clausecker/24puzzle's genpdb")
     parser.add_argument("--fifteen", type=path, help="hkociemba/FifteenPuzzle as a filter; see docs/performance.md")
     parser.add_argument("--pdbsearch", help="the whole command for clausecker/24puzzle's pdbsearch, with its options")
+    parser.add_argument("--peer-boards", type=int, default=10, help="how many 24-puzzles pdbsearch solves")
     parser.add_argument("--minutes", type=int, default=60, help="for all fifty 24-puzzles")
     parser.add_argument("--seed", type=int, default=int.from_bytes(os.urandom(3)))
     options = parser.parse_args()

@@ -79,9 +79,10 @@ class Display:
         if event.task != self._task:
             for task in self._bar.task_ids:
                 self._bar.remove_task(task)
-            self._bar.add_task(event.task, total=event.total)
+            self._bar.add_task(event.task, total=None)
             self._task = event.task
-        self._bar.update(self._bar.task_ids[0], completed=event.done, total=event.total)
+        if event.total:  # as a fraction, because Rich forgets its speed whenever the total changes
+            self._bar.update(self._bar.task_ids[0], completed=event.done / event.total, total=1)
 
     def __enter__(self) -> Self:
         return self
