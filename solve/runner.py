@@ -116,14 +116,15 @@ class Runner:
         return settled, False
 
     def _deal(self) -> None:
-        """Idle workers first. Quick instances are also queued one turn ahead, to hide the driver's round trip."""
+        """Idle workers first. Quick instances and pieces are also queued one turn ahead, to hide the round trip."""
         load = Counter(turn.worker for turn in self._turns.values())
         workers = range(len(self._solvers))
         idle = [worker for worker in workers if not load[worker]]
         for dealt, worker in enumerate(idle):
             self._give_turn(worker, len(idle) - dealt)
         for worker in workers:
-            if load[worker] < 2 and len(self._waiting) >= self._group_size > FIRST_GROUP:
+            is_quick = len(self._waiting) >= self._group_size > FIRST_GROUP
+            if load[worker] < 2 and (is_quick or (self._unfinished and not self._waiting)):
                 self._give_turn(worker, 1)
 
     def _give_turn(self, worker: int, idle: int) -> None:
@@ -133,7 +134,7 @@ class Runner:
         if self._waiting and not unattended:
             self._start(worker, idle)
             return
-        parts = 1 if self._waiting or len(self._solvers) == 1 else 2 * len(self._solvers)
+        parts = 1 if self._waiting or len(self._solvers) == 1 else 3 * len(self._solvers)
         for position in unattended or sorted(self._unfinished):
             if (piece := self._unfinished[position].take(parts)) is not None:
                 self._turns[self._solvers[worker].call(_resume, piece)] = _Turn(worker, position)

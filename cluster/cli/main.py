@@ -1,5 +1,6 @@
 """The entry point: it gathers the commands, and turns errors and signals into messages and exit statuses."""
 
+import gc
 import os
 import sys
 from contextlib import suppress
@@ -55,6 +56,8 @@ def main(arguments: list[str] | None = None) -> int:
 
 def run() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # we use none of them, and they slow NumPy's import
+    gc.set_threshold(200_000)  # batches make few cycles, and each full collection walks all of Numba's objects
+    sys.setswitchinterval(0.0005)  # a worker needs the GIL briefly between kernels, and should not wait for it
     stop_on_signals()
     status = main()
     for stream in (sys.stdout, sys.stderr):

@@ -98,6 +98,7 @@ class _LineReader:
     def __init__(self, source: Source, puzzle: TilePuzzle, listener: Listener) -> None:
         self._source, self._puzzle, self._grid, self._listener = source, puzzle, puzzle.grid, listener
         self._spellings = tile_spellings(puzzle.grid.cells)
+        self._tile_words = set(map(str, range(puzzle.grid.cells)))
         self._columns: Columns | None = None
         self._titles: list[str] | None = []
         """The places of the lines of prose before the first record; None once there has been one."""
@@ -117,6 +118,9 @@ class _LineReader:
     def _records(self, lines: Iterator[str]) -> Iterator[Instance]:
         numbered = enumerate(lines, 1)
         for number, line in numbered:
+            if self._titles is None and (instance := self._plain_board(line)):
+                yield instance
+                continue
             while (
                 self._columns and line.count('"') % 2 and re.search(r'"[\d\s,_xX-]*$', line)
             ):  # a cell of several lines
@@ -131,6 +135,15 @@ class _LineReader:
             else:
                 yield from self._read_line(line, place)
         yield from self._end_grid()
+
+    def _plain_board(self, line: str) -> Instance | None:
+        """The usual line, with just the tiles and 0 for the blank, at a third of the cost of the general reading."""
+        words = line.split(maxsplit=self._grid.cells)
+        if len(words) != self._grid.cells or self._tile_words != set(words):
+            return None
+        if self._last_name or self._columns or self._grids.is_under_way:
+            return None
+        return Instance("", bytes(map(self._spellings.__getitem__, words)))
 
     def _end_grid(self) -> Iterator[Instance]:
         """A heading with no grid below it is a title if it comes before every record."""
