@@ -69,16 +69,16 @@ def classic_counts(options: argparse.Namespace) -> None:
 
 def selection(options: argparse.Namespace) -> None:
     """On a board for which no preset was chosen."""
-    puzzle, store = "tiles:6x3", ("--store", options.scratch / "selected")
-    search = run(PDBGEN, "build", puzzle, "--heuristic", "auto", "--memory", "40M", *store)
+    puzzle, store = "tiles:5x3", ("--store", options.scratch / "selected")
+    search = run(PDBGEN, "build", puzzle, "--heuristic", "auto", "--memory", "8M", *store)
     (file,) = store[1].glob("catalogues/*")
     sizes = [pattern.count(",") + 1 for pattern in file.read_text().splitlines()[1].split("|")]
-    boards = run(PDBGEN, "generate", puzzle, "--count", 12, "--seed", options.seed).output
+    boards = run(PDBGEN, "generate", puzzle, "--count", 50, "--seed", options.seed).output
     own, others = solved(puzzle, boards, str(file), *store).total("seconds"), []
     for seed in range(7):
-        tiles = map(str, random.Random(options.seed + seed).sample(range(1, 18), 17))
+        tiles = map(str, random.Random(options.seed + seed).sample(range(1, 15), 14))
         patterns = [",".join(next(tiles) for _ in range(size)) for size in sizes]
         others.append(solved(puzzle, boards, "auto", *store, "--pattern", *patterns).total("seconds"))
     ratio = statistics.median(others) / own
     figure = f"{ratio:.0f}x the median of 7 random partitions; selecting took {search.seconds:.0f} s"
-    report(f"Fresh boards of `{puzzle}` with what `--heuristic auto --memory 40M` selects", figure, "2x", ratio >= 2)
+    report(f"Fresh boards of `{puzzle}` with what `--heuristic auto --memory 8M` selects", figure, "2x", ratio >= 2)

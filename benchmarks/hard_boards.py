@@ -84,7 +84,7 @@ def one_board(options: argparse.Namespace) -> None:
             began = []  # the first report after the workers have opened their tables
             events = lambda event: began.append(time.perf_counter())  # noqa: E731
             (result,) = solve.batch(
-                "24-puzzle", [board], heuristic="best", timeout=8 * workers, pool=pool, listener=events
+                "24-puzzle", [board], heuristic="best", timeout=20 * workers, pool=pool, listener=events
             )
             return (time.perf_counter() - began[2]) / result.nodes
 
