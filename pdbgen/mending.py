@@ -33,15 +33,16 @@ def faults_of(name: str, store: TableStore, cache: Location | None) -> list[str]
     return [str(fault) for fault in (*_store_faults(name, store), *_cache_faults(name, store, cache))]
 
 
-def _drop_if_damaged(host: Host | None, name: str, store: TableStore, cache: Location | None) -> None:
-    if _cache_faults(name, store, cache):
+def _drop_if_damaged(host: Host | None, name: str, store: TableStore, cache: Location | None) -> list[DamagedError]:
+    if faults := _cache_faults(name, store, cache):
         NodeCache(cache).remove(name)
+    return faults
 
 
-def mend(name: str, capacity: Capacity, cache: Location | None, pool: Pool, listener: Listener) -> None:
-    """A table's name says what it is, so one whose metadata is lost can still be built again."""
+def mend(name: str, capacity: Capacity, cache: Location | None, pool: Pool, listener: Listener) -> list[str]:
+    """Returns what was wrong. A table's name says what it is, so one whose metadata is lost can be built again."""
     store = capacity.store
-    if _store_faults(name, store):
+    if faults := _store_faults(name, store):
         from pdbgen.bfs.search import search_and_store
 
         with store.writing(name):
@@ -51,5 +52,6 @@ def mend(name: str, capacity: Capacity, cache: Location | None, pool: Pool, list
                 store.clear(name)
                 store.path_of(name).mkdir()  # so that others see it as unfinished, and not as absent
                 search_and_store(table, store, pool, listener)
-    _drop_if_damaged(None, name, store, cache)
+    faults += _drop_if_damaged(None, name, store, cache)
     gather([pool.submit(worker, _drop_if_damaged, name, store, cache_for_nodes(cache)) for worker in range(pool.size)])
+    return list(map(str, faults))

@@ -173,9 +173,10 @@ def verify(
             if not names and name not in opened:
                 _say_unfinished(name)
                 continue
-            faults = faults_of(name, opened, cache)
             if repair:
-                mend(name, Capacity.of(opened, pool, memory), cache, pool, display)
+                faults = mend(name, Capacity.of(opened, pool, memory), cache, pool, display)
+            else:
+                faults = faults_of(name, opened, cache)
             status |= bool(faults) and not repair
             if as_json:
                 print_json([{"name": name, "ok": not faults, "faults": faults, "repaired": bool(faults) and repair}])

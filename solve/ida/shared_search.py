@@ -11,6 +11,10 @@ from solve.ida.nodes import BATCH, DEPTH, MAX_COST
 from solve.ida.records import SEARCH, SOLVED, TIMED_OUT, TOO_DEEP, Terms
 from solve.results import Result
 
+LEAST_TURNS, MOST_TURNS, TURNS_PER_SECOND = 0.05, 5, 0.5
+"""How many of the runner's turns a piece lasts. A young iteration has few subtrees, and idle workers wait for them
+to come back. In an old one, the time goes on sending stacks to and fro."""
+
 
 @dataclass(frozen=True)
 class Subtrees:
@@ -57,6 +61,7 @@ class Piece:
     """One record of `SEARCH`."""
     work: Work
     solutions: Sequence[bytes] = ()
+    turns: float = 1
 
 
 class SharedSearch:
@@ -66,7 +71,7 @@ class SharedSearch:
         self._name, self._state, self._terms, self._bound = name, state, terms, bound
         self._waiting: list[Work] = []
         self._out: dict[int, Work] = {}
-        self._dealt = self._nodes = self._nanoseconds = self._earlier_nanoseconds = 0
+        self._dealt = self._nodes = self._nanoseconds = self._earlier_nanoseconds = self._iteration_began = 0
         self._incumbent: bytes | None = None
         self._solutions: list[bytes] = []
 
@@ -85,7 +90,9 @@ class SharedSearch:
         search["bound"], search["is_piece"], search["wants_all"] = self._bound, True, self._terms.wants_all
         search["incumbent_cost"] = len(self._incumbent or b"")
         search["nanoseconds"] = self._nanoseconds  # so that the worker sees the timeout coming
-        return Piece(self._dealt, self._state, search, work)
+        age = (self._nanoseconds - self._iteration_began) / 1e9
+        turns = 1 if parts == 1 else min(LEAST_TURNS + TURNS_PER_SECOND * age, MOST_TURNS)
+        return Piece(self._dealt, self._state, search, work, turns=turns)
 
     def give_back(self, outcome: Piece) -> Result | None:
         """The outcome's nodes and time are those of its turn alone."""
@@ -107,6 +114,7 @@ class SharedSearch:
             if self._incumbent is not None or self._bound > MAX_COST:
                 return self._result(TOO_DEEP if self._incumbent is None else SOLVED, self._incumbent or b"")
             self._waiting.append([b""])
+            self._iteration_began = self._nanoseconds
         return self._result(TIMED_OUT, b"") if self._nanoseconds >= self._terms.timeout else None
 
     def saved(self) -> dict[str, Any]:

@@ -46,7 +46,7 @@ class IdaSolver:
         search, size = piece.search.copy(), nodes.shape[1]
         if size:
             self._stack[:, :size], search["stack_size"] = nodes, size
-            self._search(_as_rows([piece.state]), search, in_nanoseconds(seconds))
+            self._search(_as_rows([piece.state]), search, in_nanoseconds(seconds * piece.turns))
         search["nanoseconds"] -= piece.search["nanoseconds"]
         return self._what_is_left(replace(piece, search=search))
 
