@@ -1,7 +1,8 @@
 """Instances in, results out: `batch` solves any number of them."""
 
 from solve.batches import batch
+from solve.belief.plan_graph import plan_dot, plan_text
 from solve.results import Result
 from solve.selecting import select
 
-__all__ = ["Result", "batch", "select"]
+__all__ = ["Result", "batch", "plan_dot", "plan_text", "select"]

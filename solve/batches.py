@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
@@ -44,6 +44,7 @@ def batch(
     workers: int | None = None,
     memory: int | str | None = None,
     listener: Listener = ignore,
+    **choices: Any,
 ) -> Iterator[Result]:
     """Solves instances optimally, and yields one result for each, in input order, as they become ready.
 
@@ -51,22 +52,26 @@ def batch(
     The other arguments are those of `pdbgen.build` and `pdbgen.load`.
 
     Args:
-        kind: `8-puzzle`, `15-puzzle`, `24-puzzle` or `tiles:WxH`.
-        instances: A path, or any iterable of boards, which is read lazily. A board is a sequence or an array of
-            tiles, text, or a mapping with `id` and `board`.
+        kind: `8-puzzle`, `15-puzzle`, `24-puzzle`, `tiles:WxH`, `vacuum`, `kriegspiel` or `contingent`.
+        instances: A path, or any iterable, which is read lazily. A board is a sequence or an array of tiles,
+            text, or a mapping with `id` and `board`. Any other instance is a mapping, as in its files.
         heuristic: A preset, `best` or a catalogue file. By default, the best stored one, or a stronger one
             if building it repays itself.
-        algorithm: `ida`, the default, or `textbook`, whose node counts compare with the literature.
+        algorithm: For puzzles, `ida` or `textbook`, whose node counts compare with the literature. The
+            manual lists those of the other kinds.
         all_solutions: Also list every optimal solution, in `solutions`.
         timeout: Seconds of the workers' time for each instance, building aside.
+        choices: The kind's own options, such as `max_depth` or `max_moves`.
 
     Raises:
         InputError: For a bad name or option, at once; while iterating, for tables that do not fit.
     """
-    opened = open_kind(kind, Options(heuristic, patterns, goal, blank, mirror, algorithm, all_solutions))
+    opened = open_kind(kind, Options(heuristic, patterns, goal, blank, mirror, algorithm, all_solutions, choices))
     require_timeout(timeout)
     if isinstance(instances, str | os.PathLike):
         feed = Feed.of_sources(opened, sources_of([instances]), listener)
+    elif isinstance(instances, Mapping):
+        feed = Feed.of_values(opened, [instances])
     else:
         feed = Feed.of_values(opened, instances)
 

@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from solve.kind import Instance, Kind
+from solve.kind import UNCHECKED, Instance, Kind
 from solve.results import ANSWERS, Result
 
 
@@ -27,7 +27,7 @@ def check_results(kind: Kind, instances: Iterable[Instance], results: Iterator[R
                 del early[instance.id]
         else:
             fault = "it has no result"
-        yield Verdict(instance.id, fault is None, fault)
+        yield Verdict(instance.id, fault in (None, UNCHECKED), fault)
     for strays in (*early.values(), results):
         for result in strays:
             yield Verdict(result.id, False, "this result has no instance, or is a second one")

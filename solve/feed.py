@@ -65,6 +65,12 @@ class Feed:
                 break
         return self._ahead
 
+    def read_ahead(self) -> list[Instance]:
+        """All the instances, before the feed is otherwise used. They stay in it."""
+        instances = list(self.waiting())
+        self._numbered = iter(list(enumerate(instances)))
+        return instances
+
     def __iter__(self) -> Iterator[Numbered | None]:
         return itertools.chain(self._ahead, self._numbered)
 

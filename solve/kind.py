@@ -1,11 +1,12 @@
 """What a kind of instance supplies to the batch runner and the command line."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from pdbgen.building import BuiltTable
 from pdbgen.capacity import Capacity
+from pdbgen.errors import InputError
 from pdbgen.events import Listener
 from pdbgen.tiles.patterns import Pattern
 from pdbgen.tiles.puzzle import Goal
@@ -16,10 +17,29 @@ from storage.files import Location
 from storage.tables import TableStore
 from workers.pool import Pool
 
+UNCHECKED = "it has nothing to replay"
+"""From `Kind.fault_in`, for an answer that only a search could confirm."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    """An option of one kind. The command line offers it as `--name`, and `solve.batch` as a keyword."""
+
+    name: str
+    type: type[int | str | bool]
+    metavar: str
+    help: str
+    least: int = 0
+    commands: Sequence[str] = ("solve", "check")
+
+    def require(self, value: Any) -> None:
+        if self.type is int and (isinstance(value, bool) or not isinstance(value, int) or value < self.least):
+            raise InputError(f"{self.name} is a whole number from {self.least}, not {value!r:.80}")
+
 
 @dataclass(frozen=True)
 class Options:
-    """The choices that shape answers. A kind reads those that apply to it."""
+    """What shapes answers. All but `algorithm` and `choices` are for puzzles."""
 
     heuristic: str | None = None
     patterns: Sequence[Pattern] | None = None
@@ -28,6 +48,13 @@ class Options:
     mirror: bool = True
     algorithm: str | None = None
     all_solutions: bool = False
+    choices: Mapping[str, Any] = field(default_factory=dict)
+    """Values for the kind's own `Choice`s."""
+
+    @classmethod
+    def of(cls, **options: Any) -> "Options":
+        common = {name: options.pop(name) for name in cls.__dataclass_fields__ if name in options}
+        return cls(**common, choices=options)
 
 
 @dataclass(frozen=True)
@@ -68,6 +95,10 @@ class Instance:
 class Unfinished(Protocol):
     """A search that outlasted a worker's turn. The driver keeps it, and deals it out in pieces."""
 
+    @property
+    def is_resident(self) -> bool:
+        """Whether it lives on the worker that had its last turn. That worker then does nothing else."""
+
     def take(self, parts: int) -> Any | None:
         """About one of `parts` equal shares of the work left, or None if workers have all of it."""
 
@@ -79,10 +110,10 @@ class Unfinished(Protocol):
 
 
 class Solver(Protocol):
-    """Lives on a worker. It keeps nothing between calls, and each call ends after about `seconds`."""
+    """Lives on a worker. It keeps at most one resident search between calls, and each ends after about `seconds`."""
 
     def start(self, instances: Sequence[tuple[str, Any]], seconds: float) -> Sequence[Result | Unfinished]:
-        """Outcomes for the first one or more of these ids and problems. Only the last may be unfinished."""
+        """Outcomes for the first of these ids and problems, or none beside a resident. The last may be unfinished."""
 
     def resume(self, piece: Any, seconds: float) -> Any: ...
 
@@ -112,18 +143,31 @@ class Kind(Protocol):
 
     def restore(self, instance: Instance, saved: Mapping[str, Any], setting: Setting) -> Unfinished: ...
 
-    def select(self, setting: Setting, seed: int) -> list[BuiltTable]:
-        """Searches for the heuristic that solves fastest within the memory, and stores it."""
-
-    def estimator(self, setting: Setting) -> Callable[[Sequence[Any]], list[int]]:
-        """A function from problems to their lower bounds."""
-
     def fault_in(self, instance: Instance, result: Result) -> str | None:
         """What is wrong with an answer, found without the solver."""
 
-    def generate(self, seed: int, walk: int | None) -> Iterator[Any]:
+    def generate(self, seed: int) -> Iterator[Any]:
         """Random problems, without end."""
 
     def as_text(self, problem: Any) -> str: ...
 
     def as_json(self, problem: Any) -> Mapping[str, Any]: ...
+
+    def summary_of(self, solution: Any) -> str:
+        """For one line of a table."""
+
+    def steps_of(self, instance: Instance, result: Result) -> str:
+        """A solution in full, for people."""
+
+    def drawing_of(self, instance: Instance, result: Result) -> str:
+        """A solution in DOT."""
+
+
+class Puzzle(Kind, Protocol):
+    """A kind that is solved with tables."""
+
+    def select(self, setting: Setting, seed: int) -> list[BuiltTable]:
+        """Searches for the heuristic that solves fastest within the memory, and stores it."""
+
+    def estimator(self, setting: Setting) -> Callable[[Sequence[Any]], list[int]]:
+        """A function from problems to their lower bounds."""

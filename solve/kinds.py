@@ -1,20 +1,59 @@
 """The table of the kinds of instance."""
 
+import dataclasses
 import re
+from collections.abc import Sequence
 from importlib import import_module
+from typing import cast
 
-from pdbgen.errors import unknown_name
-from solve.kind import Kind, Options
+from pdbgen.errors import InputError, unknown_name
+from solve.kind import Choice, Kind, Options, Puzzle
 
-# The names that users see, a pattern for them, and the module whose `open_kind` makes the kind.
-_KINDS = [
-    (("8-puzzle", "15-puzzle", "24-puzzle", "tiles:WxH"), r"(8|15|24)-puzzle|tiles:.*", "solve.tiles.kind"),
+
+@dataclasses.dataclass(frozen=True)
+class Family:
+    names: Sequence[str]
+    """As users see them."""
+    module: str
+    """It has `CHOICES`, and `open_kind(name, options)`."""
+    pattern: str | None = None
+    is_puzzle: bool = False
+
+    @property
+    def choices(self) -> Sequence[Choice]:
+        return cast(Sequence[Choice], import_module(self.module).CHOICES)
+
+
+_FAMILIES = [
+    Family(("8-puzzle", "15-puzzle", "24-puzzle", "tiles:WxH"), "solve.tiles.kind", r"(8|15|24)-puzzle|tiles:.*", True),
+    Family(("vacuum",), "solve.vacuum.kind"),
+    Family(("kriegspiel",), "solve.kriegspiel.kind"),
+    Family(("contingent",), "solve.contingent.kind"),
 ]
 
 
+def family_of(name: str) -> Family | None:
+    return next((each for each in _FAMILIES if re.fullmatch(each.pattern or each.names[0], name.strip().lower())), None)
+
+
 def open_kind(name: str, options: Options) -> Kind:
-    for _, pattern, module in _KINDS:
-        if re.fullmatch(pattern, name.strip().lower()):
-            kind: Kind = import_module(module).open_kind(name, options)
-            return kind
-    raise unknown_name("kind", name, [known for names, _, _ in _KINDS for known in names])
+    family = family_of(name)
+    if family is None:
+        raise unknown_name("kind", name, [known for each in _FAMILIES for known in each.names])
+    declared = {choice.name: choice for choice in family.choices}
+    given = {key: value for key, value in options.choices.items() if value is not None}
+    for key, value in given.items():
+        if key not in declared:
+            raise unknown_name(f"option for {name}", key, declared)
+        declared[key].require(value)
+    for field in [] if family.is_puzzle else dataclasses.fields(Options):
+        if field.name not in ("algorithm", "choices") and getattr(options, field.name) not in (field.default, ()):
+            raise InputError(f"{field.name} is an option for puzzles, and does not apply to {name}")
+    return cast(Kind, import_module(family.module).open_kind(name, dataclasses.replace(options, choices=given)))
+
+
+def open_puzzle(name: str, options: Options) -> Puzzle:
+    family = family_of(name)
+    if family is None or not family.is_puzzle:
+        raise unknown_name("puzzle", name, [known for each in _FAMILIES if each.is_puzzle for known in each.names])
+    return cast(Puzzle, open_kind(name, options))

@@ -56,6 +56,8 @@ class Runner:
         self._solvers: list[Hosted[Solver]] = []
         self._waiting: list[Numbered] = []  # a heap
         self._unfinished: dict[int, Unfinished] = {}
+        self._residents: dict[int, int] = {}
+        """For each worker that has a resident search, its position."""
         self._turns: dict[Future[Any], _Turn] = {}
         self._group_size = FIRST_GROUP
         self._last_read, self._has_ended = -1, False
@@ -116,7 +118,7 @@ class Runner:
         return settled, False
 
     def _deal(self) -> None:
-        """Idle workers first. Quick instances and pieces are also queued one turn ahead, to hide the round trip."""
+        """Idle workers first. Quick instances are also queued one turn ahead, to hide the round trip."""
         load = Counter(turn.worker for turn in self._turns.values())
         workers = range(len(self._solvers))
         idle = [worker for worker in workers if not load[worker]]
@@ -124,21 +126,29 @@ class Runner:
             self._give_turn(worker, len(idle) - dealt)
         for worker in workers:
             is_quick = len(self._waiting) >= self._group_size > FIRST_GROUP
-            if load[worker] < 2 and (is_quick or (self._unfinished and not self._waiting)):
-                self._give_turn(worker, 1)
+            if load[worker] < 2 and is_quick and worker not in self._residents and not self._unattended():
+                self._start(worker, 1)
+
+    def _unattended(self) -> list[int]:
+        attended = {turn.position for turn in self._turns.values() if not turn.group}
+        return sorted(self._unfinished.keys() - attended - set(self._residents.values()))
 
     def _give_turn(self, worker: int, idle: int) -> None:
         """A search that nobody is working on comes first, then new instances, and then helping with a search."""
-        attended = {turn.position for turn in self._turns.values() if not turn.group}
-        unattended = sorted(self._unfinished.keys() - attended)
+        unattended = [self._residents[worker]] if worker in self._residents else self._unattended()
         if self._waiting and not unattended:
             self._start(worker, idle)
             return
         parts = 1 if self._waiting or len(self._solvers) == 1 else 3 * len(self._solvers)
-        for position in unattended or sorted(self._unfinished):
+        for position in unattended or sorted(self._unfinished.keys() - set(self._residents.values())):
             if (piece := self._unfinished[position].take(parts)) is not None:
                 self._turns[self._solvers[worker].call(_resume, piece)] = _Turn(worker, position)
+                self._note_residence(worker, position)
                 return
+
+    def _note_residence(self, worker: int, position: int) -> None:
+        if self._unfinished[position].is_resident:
+            self._residents[worker] = position
 
     def _start(self, worker: int, parts: int) -> None:
         size = min(self._group_size, -(-len(self._waiting) // parts))
@@ -153,13 +163,15 @@ class Runner:
             if search is None or (result := search.give_back(outcome)) is None:
                 return []
             del self._unfinished[turn.position]
+            self._residents.pop(turn.worker, None)
             if self._checkpoints and result.status == "timeout":
                 self._checkpoints.save(turn.position, search)
             return [(turn.position, result)]
 
         finished = [(position, each) for (position, _), each in zip(turn.group, outcome, strict=False)]
-        if not isinstance(finished[-1][1], Result):
-            self._unfinished.update([finished.pop()])
+        if finished and not isinstance(finished[-1][1], Result):
+            position, self._unfinished[position] = finished.pop()
+            self._note_residence(turn.worker, position)
         for item in turn.group[len(outcome) :]:
             heapq.heappush(self._waiting, item)
         if len(finished) < len(turn.group):

@@ -4,7 +4,7 @@ from pdbgen.building import BuiltTable
 from pdbgen.events import Listener, ignore
 from pdbgen.tiles.puzzle import Goal
 from solve.kind import Options, Setting
-from solve.kinds import open_kind
+from solve.kinds import open_puzzle
 from storage.files import Location
 from workers.pool import Pool
 from workers.threads import given_or_threads
@@ -27,6 +27,6 @@ def select(
     It takes up to a few minutes, and the same seed and memory give the same choice. The catalogue is saved in the
     store, where `solve.batch` and `pdbgen.load` find it. The other arguments are those of `pdbgen.build`.
     """
-    kind = open_kind(puzzle, Options(goal=goal, blank=blank))
+    kind = open_puzzle(puzzle, Options(goal=goal, blank=blank))
     with given_or_threads(pool, workers) as running:
         return kind.select(Setting.of(running, store, None, memory, None, listener), seed)

@@ -78,6 +78,11 @@ class Source:
         return self._stream
 
 
+def _is_typed_instance(argument: str) -> bool:
+    is_board = re.fullmatch(r"[\d\s,;/()\[\]_xX-]+", argument) and re.search(r"\d\W+\d", argument)
+    return bool(is_board) or argument.lstrip().startswith("{")
+
+
 def sources_of(arguments: Sequence[Location], out: Path | None = None) -> list[Source]:
     """A folder stands for its files, less the result file `out` and its journal."""
     sources = []
@@ -85,7 +90,7 @@ def sources_of(arguments: Sequence[Location], out: Path | None = None) -> list[S
         argument, path = os.fspath(location), Path(location)
         if argument == "-":
             sources.append(Source("standard input", stream=os.fdopen(os.dup(sys.stdin.fileno()), "rb")))
-        elif re.fullmatch(r"[\d\s,;/()\[\]_xX-]+", argument) and re.search(r"\d\W+\d", argument) and not path.exists():
+        elif _is_typed_instance(argument) and not os.path.exists(path):  # noqa: PTH110 (it may be too long for a name)
             sources.append(Source("the command line", stream=io.BytesIO(argument.encode())))
         elif path.is_dir():
             files = sorted(file for file in path.iterdir() if file.is_file() and not file.name.startswith("."))

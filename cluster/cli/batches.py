@@ -14,19 +14,22 @@ from cluster.cli.display import Display, counted, printable
 from cluster.cli.signals import Stopped
 
 if TYPE_CHECKING:
+    from solve.kind import Instance, Kind
     from solve.results import Result
 
 _WIDTHS = {"id": -10, "status": -10, "cost": 4, "nodes": 15, "seconds": 10, "goal": -11}  # negative: set to the left
 _TABLE_FIELDS = ("id", "status", "cost", "nodes", "seconds", "solution")
 
 
-@click.command(cls=options.PatternCommand)
+@click.command(cls=options.KindCommand)
 @click.argument("kind")
 @click.argument("files", nargs=-1)
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="A .jsonl or .csv file. A rerun resumes.")
 @click.option("--fields", metavar="NAMES", help="The columns to write, such as id,cost,solution.")
 @click.option("--timeout", type=float, metavar="SECONDS", help="For each instance, building aside.")
-@click.option("--algorithm", metavar="NAME", help="ida (the default), or textbook for counts as in the literature.")
+@click.option("--algorithm", metavar="NAME", help="Default: the kind's fastest. The manual lists the others.")
+@click.option("--show", is_flag=True, help="Print each solution in full: step by step, or as if-then text.")
+@click.option("--dot", type=click.Path(dir_okay=False, path_type=Path), help="Draw the solutions in a Graphviz file.")
 @click.option("--all", "all_solutions", is_flag=True, help="List every optimal solution.")
 @options.heuristic
 @options.mirror
@@ -39,6 +42,8 @@ def solve(
     out: Path | None,
     fields: str | None,
     timeout: float | None,
+    show: bool,
+    dot: Path | None,
     store: str | None,
     cache: str | None,
     address: str | None,
@@ -49,8 +54,9 @@ def solve(
 ) -> int:
     """Solve a batch optimally, building tables as needed.
 
-    KIND is 8-puzzle, 15-puzzle, 24-puzzle or tiles:WxH. FILES are files or folders of instances, or a board in
-    quotes; with none, or -, they come from standard input.
+    KIND is 8-puzzle, 15-puzzle, 24-puzzle, tiles:WxH, vacuum, kriegspiel or contingent; `pdbgen solve KIND --help`
+    lists its options. FILES are files or folders of instances, or one instance in quotes; with none, or -, they
+    come from standard input.
 
     \b
     Example:
@@ -66,11 +72,15 @@ def solve(
 
     began = time.perf_counter()
     opened, columns, sources = (
-        open_kind(kind, Options(**choices)),
+        open_kind(kind, Options.of(**choices)),
         parse_fields(fields),
         sources_of(files or ["-"], out),
     )
     require_timeout(timeout)
+    if show and as_json:
+        raise click.UsageError("--show prints text, and --json only JSON; give one of them")
+    if dot is not None and dot.suffix.lower() not in (".dot", ".gv"):
+        raise click.UsageError(f"the name of the drawing must end in .dot or .gv, and {dot.name} does not")
     summary = _Summary()
     with ExitStack() as stack:
         display, result_file = stack.enter_context(Display()), None
@@ -83,13 +93,20 @@ def solve(
         setting = Setting.of(
             stack.enter_context(options.pool_at(address, workers)), store, cache, memory, timeout, display
         )
-        results = solve_feed(opened, Feed.of_sources(opened, sources, display), setting, result_file)
+        feed, drawing = Feed.of_sources(opened, sources, display), dot and stack.enter_context(dot.open("wb"))
+        instances = iter(feed.read_ahead() if show or dot else [])
+        results = solve_feed(opened, feed, setting, result_file)
         try:
             for ready in stack.enter_context(closing(results)):
                 if as_json:
                     display.print(json_lines(ready, columns)[:-1])
-                elif out is None:
-                    display.print(_table(ready, columns if fields else _TABLE_FIELDS, not summary.statuses))
+                elif out is None and not show:
+                    display.print(_table(opened, ready, columns if fields else _TABLE_FIELDS, not summary.statuses))
+                for result, instance in zip(ready, instances, strict=False):
+                    if show:
+                        display.print(_in_full(opened, instance, result))
+                    if drawing and result.status == "solved":
+                        drawing.write(opened.drawing_of(instance, result).encode())
                 summary.add(ready)
         except Stopped as stop:
             if out is not None:
@@ -100,13 +117,22 @@ def solve(
     return 0 if summary.all_answered() else 1
 
 
-def _table(results: Sequence["Result"], fields: Sequence[str], with_header: bool) -> str:
+def _in_full(kind: "Kind", instance: "Instance", result: "Result") -> str:
+    if result.status != "solved":
+        return printable(f"{result.id}: {result.status}: {result.message}") + "\n"
+    heading = f"{result.id}: solved" + ("" if result.cost is None else f", cost {result.cost}")
+    return "\n".join(map(printable, [heading, *kind.steps_of(instance, result).split("\n"), ""]))
+
+
+def _table(kind: "Kind", results: Sequence["Result"], fields: Sequence[str], with_header: bool) -> str:
     """Columns have fixed widths, as rows go out before the later ones are known."""
 
     def cell(result: "Result", field: str) -> str:
         value = getattr(result, field)
         if value is None:
             return printable(result.message or "") if field == "solution" and "message" not in fields else "-"
+        if field == "solution":
+            return printable(kind.summary_of(value))
         return f"{value:.4f}" if field == "seconds" else f"{value:,}" if field == "nodes" else printable(str(value))
 
     def line(cells: Sequence[str]) -> str:

@@ -1,6 +1,7 @@
 """`pdbgen generate`, `check` and `lookup`."""
 
 import itertools
+import time
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
@@ -14,21 +15,28 @@ Item = TypeVar("Item")
 
 def _in_groups(items: Iterable[Item]) -> Iterator[list[Item]]:
     rest = iter(items)
-    while group := list(itertools.islice(rest, 4096)):
+    while True:
+        group, deadline = [], time.monotonic() + 0.2  # slow items go out as they come
+        for item in itertools.islice(rest, 4096):
+            group.append(item)
+            if time.monotonic() > deadline:
+                break
+        if not group:
+            return
         yield group
 
 
-@click.command()
+@click.command(cls=options.KindCommand)
 @click.argument("kind")
 @click.option("--count", type=click.IntRange(0, 10**15), default=1, metavar="N", help="How many. Default: 1.")
 @click.option("--seed", type=click.IntRange(0), metavar="S", help="Default: a fresh one, which is reported.")
-@click.option("--walk", type=click.IntRange(0, 10**6), metavar="N", help="Make each by N random moves from the goal.")
 @options.goal
 @options.as_json
-def generate(kind: str, count: int, seed: int | None, walk: int | None, goal: str | None, as_json: bool) -> None:
+def generate(kind: str, count: int, seed: int | None, as_json: bool, **choices: Any) -> None:
     """Print random instances, in the form that solve reads.
 
-    Without --walk, every solvable board is equally likely.
+    Every solvable board is equally likely, unless --walk is given. `pdbgen generate KIND --help` lists the
+    options of a kind.
 
     \b
     Example:
@@ -39,27 +47,27 @@ def generate(kind: str, count: int, seed: int | None, walk: int | None, goal: st
     from solve.kind import Options
     from solve.kinds import open_kind
 
-    opened = open_kind(kind, Options(goal=goal))
+    opened = open_kind(kind, Options.of(**choices))
     seed = secrets.randbits(32) if seed is None else seed
     click.echo(f"generating {opened.title}, seed {seed}", err=True)
-    for group in _in_groups(enumerate(itertools.islice(opened.generate(seed, walk), count), 1)):
+    for group in _in_groups(enumerate(itertools.islice(opened.generate(seed), count), 1)):
         if as_json:
             print_json({"id": str(number), **opened.as_json(problem)} for number, problem in group)
         else:
             click.echo("\n".join(opened.as_text(problem) for _, problem in group))
 
 
-@click.command()
+@click.command(cls=options.KindCommand)
 @click.argument("kind")
 @click.argument("files", nargs=-1, required=True)
 @click.option("--results", "results_file", metavar="FILE", required=True, help="What solve wrote: JSON Lines or CSV.")
 @click.option("--goal", metavar="GOAL", help="Default: the one that the results name.")
 @options.as_json
-def check(kind: str, files: tuple[str, ...], results_file: str, goal: str | None, as_json: bool) -> int:
+def check(kind: str, files: tuple[str, ...], results_file: str, as_json: bool, **choices: Any) -> int:
     """Replay results, without the solver.
 
     It checks that each solution is legal, ends at the goal and has the stated cost, and that each unsolvable
-    board is so. A replay cannot show that no shorter solution exists.
+    board is so. A plan is run against every state and outcome. A replay cannot show that no shorter solution exists.
 
     \b
     Example:
@@ -74,18 +82,22 @@ def check(kind: str, files: tuple[str, ...], results_file: str, goal: str | None
 
     results = itertools.chain.from_iterable(map(read_results, sources_of([results_file])))
     first = list(itertools.islice(results, 1))
-    opened = open_kind(kind, Options(goal=goal or next((str(each.goal) for each in first if each.goal), None)))
+    if "goal" in choices:
+        choices["goal"] = choices["goal"] or next((str(each.goal) for each in first if each.goal), None)
+    opened = open_kind(kind, Options.of(**choices))
     instances = Feed.of_sources(opened, sources_of(files), Display()).waiting()
-    total = faults = 0
+    total = faults = unchecked = 0
     for verdicts in _in_groups(check_results(opened, instances, itertools.chain(first, results))):
         failed = [verdict for verdict in verdicts if not verdict.ok]
         total, faults = total + len(verdicts), faults + len(failed)
+        unchecked += sum(verdict.ok and verdict.message is not None for verdict in verdicts)
         if as_json:
             print_json(map(vars, verdicts))
         elif failed:
             click.echo("\n".join(printable(f"{verdict.id}: {verdict.message}") for verdict in failed))
     if not as_json:
-        click.echo(f"{opened.title}: {counted(total - faults, 'result')} correct, {counted(faults, 'fault')}")
+        tally = f"{counted(total - faults - unchecked, 'result')} correct, {counted(faults, 'fault')}"
+        click.echo(f"{opened.title}: {tally}" + f"; {unchecked:,} unsolvable, with nothing to replay" * bool(unchecked))
     return 1 if faults else 0
 
 
@@ -118,10 +130,10 @@ def lookup(
     """
     from solve.feed import Feed
     from solve.kind import Options, Setting
-    from solve.kinds import open_kind
+    from solve.kinds import open_puzzle
     from solve.sources import sources_of
 
-    opened, sources = open_kind(puzzle, Options(**choices)), sources_of(files or ["-"])
+    opened, sources = open_puzzle(puzzle, Options(**choices)), sources_of(files or ["-"])
     with Display() as display, options.pool_at(address, workers) as pool:
         display.say(f"looking up {opened.title}")
         feed = Feed.of_sources(opened, sources, display)

@@ -11,10 +11,13 @@ import click
 from cluster.cli.signals import claim_signals
 
 if TYPE_CHECKING:
+    from solve.kind import Choice
     from workers.pool import Pool
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 MAX_WORKERS = 4096
+_FOR_PUZZLES = ("heuristic", "patterns", "blank", "goal", "mirror", "all_solutions")
+_PARAMS = "pdbgen.params"
 
 
 def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
@@ -68,6 +71,32 @@ class PatternCommand(click.Command):
                 spelt_out.append("--pattern")
             spelt_out.append(argument)
         return super().parse_args(ctx, spelt_out)
+
+
+class KindCommand(PatternCommand):
+    """Offers the options of the kind that its arguments name, and drops the puzzles' if it is none."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args and not set(args) <= set(ctx.help_option_names):
+            from solve.kinds import family_of
+
+            if family := next(filter(None, map(family_of, args)), None):
+                own = [_option_of(choice) for choice in family.choices if self.name in choice.commands]
+                shared = [each for each in self.params if family.is_puzzle or each.name not in _FOR_PUZZLES]
+                ctx.meta[_PARAMS] = [*own, *shared]
+        return super().parse_args(ctx, args)
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        usual = super().get_params(ctx)
+        return [*ctx.meta[_PARAMS], *usual[len(self.params) :]] if _PARAMS in ctx.meta else usual
+
+
+def _option_of(choice: "Choice") -> click.Option:
+    flag = "--" + choice.name.replace("_", "-")
+    if choice.type is bool:
+        return click.Option([flag], is_flag=True, help=choice.help)
+    kind = click.IntRange(choice.least) if choice.type is int else click.STRING
+    return click.Option([flag], type=kind, metavar=choice.metavar, help=choice.help)
 
 
 @contextmanager

@@ -17,6 +17,7 @@ from typing import Any, TypeVar, cast
 import numba
 import xxhash
 from numba.core import caching
+from numba.core.ccallback import CFunc
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import overload
 
@@ -25,12 +26,53 @@ from storage.files import user_folder
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
+_INTERNAL = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, **_OPTIONS}
+_COMPILED_ROUTINES: list[Any] = []
+"""Keeps their code loaded."""
 
 
 def helper(function: Function) -> Function:
     """A function for kernels to call. It is inlined, and costs nothing."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
-    return cast(Function, numba.njit(**options, **_OPTIONS)(function))
+    return cast(Function, numba.njit(forceinline=True, **_INTERNAL)(function))
+
+
+def subroutine(function: Function) -> Function:
+    """A function for kernels to call that need not be inlined: a large, rarely used or recursive one.
+
+    Unlike a helper, it is not compiled again for each constant that it is given. It may call itself only with the
+    very types that it was given, so never with a constant: Numba cannot cache any other recursion.
+    """
+    dispatcher = numba.njit(**_INTERNAL)(function)
+    resolve = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda args, keywords: resolve(tuple(map(numba.types.unliteral, args)), keywords)
+    return cast(Function, dispatcher)
+
+
+def stage(function: Function) -> Function:
+    """Part of a recursive subroutine. It is pasted in before types are inferred, so it may call that subroutine."""
+    return cast(Function, numba.njit(inline="always", **_INTERNAL)(function))
+
+
+class Routine:
+    """A function that kernels call through its address, so that they are compiled once for any number of them."""
+
+    def __init__(self, signature: Any, function: Callable[..., Any]) -> None:
+        self._signature, self._function = signature, function
+
+    @functools.cached_property
+    def address(self) -> int:
+        compiled = CFunc(self._function, (self._signature.args, self._signature.return_type), {}, dict(_OPTIONS))
+        if _cache_folder(_package_of(self._function)) is None:
+            compiled.compile()
+        else:
+            compiled._cache = _Cache(self._function)
+            _compile_once(compiled, compiled.compile)
+        _COMPILED_ROUTINES.append(compiled)
+        return int(compiled.address)
+
+
+def routine(signature: Any) -> Callable[[Callable[..., Any]], Routine]:
+    return functools.partial(Routine, signature)
 
 
 def kernel(function: Function) -> Function:
@@ -77,13 +119,13 @@ def _cache_folder(package: str) -> Path | None:
     return folder if os.access(folder, os.W_OK) else None
 
 
-def _compile_once(dispatcher: Any, load_or_compile: Callable[[Any], Any], signature: Any) -> Any:
+def _compile_once(dispatcher: Any, load_or_compile: Callable[..., Any], *signature: Any) -> Any:
     """Of several processes that start together, one compiles and the others load its work."""
     from filelock import FileLock
 
     lock = Path(dispatcher._cache.cache_path) / f"{dispatcher.__name__}.lock"
     with global_compiler_lock, FileLock(lock, is_singleton=True):
-        return load_or_compile(signature)
+        return load_or_compile(*signature)
 
 
 class _Locator(caching._CacheLocator):  # type: ignore[misc]

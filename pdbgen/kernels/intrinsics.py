@@ -35,6 +35,29 @@ def lowest_bit(typing: Any, word: Any) -> Any:
 
 
 @instruction
+def highest_bit(typing: Any, word: Any) -> Any:
+    """The position of the highest set bit of a word that is not zero."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.xor(builder.ctlz(args[0], cgutils.true_bit), _I64(63))
+
+    return types.int64(types.int64), emit
+
+
+@instruction
+def scrambled(typing: Any, word: Any) -> Any:
+    """A hash whose every bit depends on all of the word's: the two halves of a wide product, combined."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        wide = ir.IntType(128)
+        offset = builder.xor(args[0], _I64(0x2545F4914F6CDD1D))
+        product = builder.mul(builder.zext(offset, wide), wide(0x9E3779B97F4A7C15))
+        return builder.xor(builder.trunc(product, _I64), builder.trunc(builder.lshr(product, wide(64)), _I64))
+
+    return types.int64(types.int64), emit
+
+
+@instruction
 def pointer(typing: Any, array: Any) -> Any:
     """A pointer to the first element of a contiguous array, or of an array in a record."""
 

@@ -67,6 +67,8 @@ class Piece:
 class SharedSearch:
     """See `solve.kind.Unfinished`. An iteration ends only when all its pieces have, so the cost is always least."""
 
+    is_resident = False
+
     def __init__(self, name: str, state: bytes, terms: Terms, bound: int) -> None:
         self._name, self._state, self._terms, self._bound = name, state, terms, bound
         self._waiting: list[Work] = []

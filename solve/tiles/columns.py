@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from pdbgen.errors import InputError
 from pdbgen.tiles.notation import split_words, tile_spellings
 from pdbgen.tiles.puzzle import TilePuzzle
+from solve.json_records import ID_NAMES
 from solve.kind import Instance
-from solve.tiles.records import BOARD_NAMES, ID_NAMES, instance_of_value, invalid
+from solve.tiles.records import BOARD_NAMES, instance_of_value, invalid
 
 
 def _split(line: str, delimiter: str) -> list[str]:

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import accumulate
 from typing import Any
 
 from pdbgen.building import BuiltTable, ensure_tables
@@ -12,7 +13,8 @@ from pdbgen.tiles.catalogue import Catalogue
 from pdbgen.tiles.naming import AUTO, Catalogues
 from pdbgen.tiles.notation import format_board
 from pdbgen.tiles.puzzle import TilePuzzle
-from solve.kind import Instance, Kind, Options, Setting, Solver, Unfinished
+from solve.dot import digraph, quoted
+from solve.kind import Choice, Instance, Options, Puzzle, Setting, Solver, Unfinished
 from solve.results import Result
 from solve.sources import Source
 from solve.tiles import goals
@@ -21,10 +23,12 @@ from solve.tiles.reading import read_boards
 from solve.tiles.records import instance_of_value
 
 ALGORITHMS = ("ida", "textbook")
+CHOICES = (Choice("walk", int, "N", "Make each by N random moves from the goal.", commands=("generate",)),)
+MAX_WALK = 10**6
 
 
 class TileKind:
-    """See `solve.kind.Kind`. A problem is a board."""
+    """See `solve.kind.Puzzle`. A problem is a board."""
 
     def __init__(self, name: str, options: Options) -> None:
         self._puzzle = puzzle = TilePuzzle.parse(name, options.goal)
@@ -37,6 +41,9 @@ class TileKind:
             raise InputError("the textbook algorithm stops at its first solution; leave it out to list all")
         self._doubts_goal = options.goal is None and goals.has_rival_goal(puzzle)
         self._why_unsolvable = goals.why_unsolvable(puzzle)
+        self._walk: int | None = options.choices.get("walk")
+        if (self._walk or 0) > MAX_WALK:
+            raise InputError(f"a walk has at most {MAX_WALK:,} moves")
         self.title = puzzle.title
         self.stamp = {
             "kind": puzzle.name,
@@ -148,8 +155,8 @@ class TileKind:
             return str(error)
         return None if cost in (None, len(moves)) else f"its cost is {cost}, but it has {len(moves)} moves"
 
-    def generate(self, seed: int, walk: int | None) -> Iterator[bytes]:
-        generator = random.Random(seed)
+    def generate(self, seed: int) -> Iterator[bytes]:
+        generator, walk = random.Random(seed), self._walk
         while True:
             yield (
                 uniform_board(self._puzzle, generator) if walk is None else walked_board(self._puzzle, generator, walk)
@@ -161,6 +168,24 @@ class TileKind:
     def as_json(self, problem: bytes) -> Mapping[str, Any]:
         return {"board": list(problem), "goal": self._puzzle.goal_name}
 
+    def summary_of(self, solution: str) -> str:
+        return solution
 
-def open_kind(name: str, options: Options) -> Kind:
+    def steps_of(self, instance: Instance, result: Result) -> str:
+        headings = ["start", *(f"{number}. {move}" for number, move in enumerate(result.solution, 1))]
+        return "\n\n".join(map("\n".join, zip(headings, self._grids_along(instance, result), strict=True)))
+
+    def drawing_of(self, instance: Instance, result: Result) -> str:
+        boards = [f"{number} [label={quoted(grid)}]" for number, grid in enumerate(self._grids_along(instance, result))]
+        moves = [f"{number} -> {number + 1} [label={move}]" for number, move in enumerate(result.solution)]
+        return digraph(result.id, ["node [shape=box, fontname=monospace]", *boards, *moves])
+
+    def _grids_along(self, instance: Instance, result: Result) -> Iterator[str]:
+        width = self._puzzle.grid.width
+        for board in accumulate(result.solution, self._puzzle.play, initial=instance.problem):
+            rows = (board[first : first + width] for first in range(0, len(board), width))
+            yield "\n".join(" ".join(f"{tile or '_':>2}" for tile in row) for row in rows)
+
+
+def open_kind(name: str, options: Options) -> Puzzle:
     return TileKind(name, options)

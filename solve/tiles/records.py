@@ -1,6 +1,5 @@
 """One instance from its words, or from a JSON or Python value."""
 
-import difflib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -8,9 +7,9 @@ from pdbgen.errors import InputError
 from pdbgen.tiles.grid import Grid
 from pdbgen.tiles.notation import board_of_words, words_of
 from pdbgen.tiles.puzzle import TilePuzzle
+from solve.json_records import fields_of, name_in, refuse_misspelt
 from solve.kind import Instance
 
-ID_NAMES = ("id", "name", "number", "no", "no.", "#", "instance", "label", "index")
 BOARD_NAMES = ("board", "tiles", "state", "puzzle", "start", "position")
 
 
@@ -33,8 +32,7 @@ def instance_of_value(value: Any, puzzle: TilePuzzle, place: str) -> Instance:
     name = ""
     try:
         if isinstance(value, Mapping):
-            fields = {str(key).strip().lower(): item for key, item in value.items() if item is not None}
-            name = str(next((fields[key] for key in ID_NAMES if key in fields), ""))
+            name = name_in(fields := fields_of(value))
             value = _board_field(fields, puzzle)
         return instance_of_words(name, words_of(value, puzzle.grid), puzzle.grid, place)
     except InputError as error:
@@ -42,10 +40,7 @@ def instance_of_value(value: Any, puzzle: TilePuzzle, place: str) -> Instance:
 
 
 def _board_field(fields: Mapping[str, Any], puzzle: TilePuzzle) -> Any:
-    known = ("id", "board", "goal")
-    for key in fields.keys() - {*ID_NAMES, *BOARD_NAMES, "goal"}:
-        for meant in difflib.get_close_matches(key, [name for name in known if name not in fields], 1, 0.75):
-            raise InputError(f"unknown key {key!r}; did you mean {meant!r}?")
+    refuse_misspelt(fields, ("id", "board", "goal"))
     goal = fields.get("goal", "")
     if str(goal) not in ("", puzzle.goal_name) and (own := TilePuzzle.parse(puzzle.name, goal)) != puzzle:
         raise InputError(f"its goal is {own.goal_name}, but the batch's is {puzzle.goal_name}; give --goal")

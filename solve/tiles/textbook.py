@@ -33,6 +33,8 @@ _OPTIONS_ROW = 8
 class Walk:
     """Where a search stands. See `solve.kind.Unfinished`."""
 
+    is_resident = False
+
     name: str
     board: bytes
     terms: Terms

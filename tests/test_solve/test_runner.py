@@ -11,6 +11,8 @@ from workers.threads import ThreadPool
 class Countdown:
     """A search that needs a set number of further turns."""
 
+    is_resident = False
+
     def __init__(self, name, turns):
         self.name, self.turns, self.is_out = name, turns, False
 

@@ -1,0 +1,75 @@
+"""Plans as a graph in which equal subplans are one. They are never forgotten, so a handle stays good."""
+
+import numpy as np
+
+from pdbgen.kernels.compiling import helper, subroutine
+from pdbgen.kernels.intrinsics import Pointer, address_of, pointer_at, scrambled
+from pdbgen.kernels.structs import Int32, Struct, struct, struct_at
+from solve.belief.heap import GRAIN, add_link, address_at, empty, handle_of, has_room, start_chains, take
+from solve.belief.search import Search
+from solve.belief.sets import IntSet, member, place_of, tag
+from solve.belief.world import ILLEGAL
+
+PLAN_HEADER_BYTES = 32
+DONE = 64 // GRAIN
+"""The plan that does nothing. It is the first block of its heap."""
+
+
+@struct
+class Plan(Struct):
+    """A `heap.Link`. Its branches follow, each two 32-bit integers: a percept and a plan."""
+
+    next: int
+    hash: int
+    action: Int32
+    height: Int32
+    branch_count: Int32
+
+
+@helper
+def start_plans(search: Search) -> None:
+    empty(search.plans)
+    struct_at(Plan, take(search.plans, PLAN_HEADER_BYTES)).height = 0
+    start_chains(search.plans, search.distinct_plans)
+
+
+@helper
+def plan_at(search: Search, plan: int) -> Plan:
+    return struct_at(Plan, address_at(search.plans, plan))
+
+
+@helper
+def _branches_of(plan: Plan) -> Pointer:
+    return pointer_at(address_of(plan) + PLAN_HEADER_BYTES, np.int32)
+
+
+@subroutine
+def make_plan(search: Search, action: int, branches: IntSet) -> int:
+    """`branches` holds percepts, each tagged with the plan that follows it."""
+    hashed, height = scrambled(action), 1
+    for place in range(branches.size):
+        hashed += scrambled(member(branches, place) << 32 | tag(branches, place))
+        height = max(height, plan_at(search, tag(branches, place)).height + (member(branches, place) != ILLEGAL))
+    plan = struct_at(Plan, search.distinct_plans.heads[hashed & search.distinct_plans.mask])
+    while plan:
+        if plan.hash == hashed and plan.action == action and _has_branches(plan, branches):
+            return handle_of(search.plans, plan)
+        plan = struct_at(Plan, plan.next)
+    if not has_room(search.plans, PLAN_HEADER_BYTES + 8 * branches.size):
+        search.plans.is_full = 1
+        return DONE  # void, as the search ends out of memory
+    plan = struct_at(Plan, take(search.plans, PLAN_HEADER_BYTES + 8 * branches.size))
+    plan.hash, plan.action, plan.height, plan.branch_count = hashed, action, height, branches.size
+    for cell in range(2 * branches.size):
+        _branches_of(plan)[cell] = branches.cells[cell]
+    add_link(search.plans, search.distinct_plans, address_of(plan))
+    return handle_of(search.plans, plan)
+
+
+@helper
+def _has_branches(plan: Plan, branches: IntSet) -> bool:
+    for branch in range(plan.branch_count):
+        place = place_of(branches, _branches_of(plan)[2 * branch] + 0)
+        if place < 0 or tag(branches, place) != _branches_of(plan)[2 * branch + 1]:
+            return False
+    return plan.branch_count == branches.size

@@ -1,0 +1,1 @@
+"""Users' own belief problems, with every state and outcome listed."""

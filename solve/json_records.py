@@ -1,0 +1,157 @@
+"""Instances that are JSON objects: one on each line, in an array, or each spread over several lines."""
+
+import difflib
+import functools
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from numbers import Real
+from typing import Any
+
+import orjson
+
+from pdbgen.errors import InputError
+from pdbgen.events import Listener, Notice
+from solve.formats import MAX_TITLE_LINES
+from solve.kind import Instance
+from solve.sources import MAX_LINE, Source
+
+ID_NAMES = ("id", "name", "number", "no", "no.", "#", "instance", "label", "index")
+_STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"')
+
+Reader = Callable[[Any, str], Instance]
+
+
+def read_records(source: Source, instance_of: Reader, listener: Listener) -> Iterator[Instance]:
+    """A broken record is one invalid instance, and the others are still read."""
+    titles: list[str] | None = []
+    for number, value in _values(source):
+        place = f"{source.name}, line {number}"
+        if isinstance(value, _Prose) and titles is not None and len(titles) < MAX_TITLE_LINES:
+            titles.append(place)
+            continue
+        for title in titles or []:
+            listener(Notice(f"{title} is taken as a title"))
+        titles = None
+        if isinstance(value, InputError):
+            yield Instance("", error=f"{place}: {value}")
+        elif isinstance(value, list):
+            source.count = len(value)
+            yield from (instance_of(item, f"{source.name}, item {count}") for count, item in enumerate(value, 1))
+        else:
+            yield instance_of(value, place)
+    for title in titles or []:
+        yield Instance("", error=f"{title}: {_Prose()}")
+
+
+class _Prose(InputError):  # noqa: N818
+    def __init__(self) -> None:
+        super().__init__("it is not a JSON object")
+
+
+def _values(source: Source) -> Iterator[tuple[int, Any]]:
+    """Each with the number of its line. An InputError stands for what is not JSON."""
+    gathered: list[str] = []
+    first = depth = size = 0
+    for number, line in enumerate(source.lines(), 1):
+        text = line.strip()
+        if "\0" in text:
+            raise InputError(f"{source.name} is not UTF-8 text; save it as UTF-8")
+        if gathered and line.startswith('{"') and gathered[0].startswith("{") and not _awaits_value(gathered):
+            yield _parsed(gathered, first)  # a line that was cut short
+            gathered = []
+        if not gathered:
+            if not text.strip(",;") or text.startswith(("#", "//", "```")):
+                continue
+            if not text.startswith(("{", "[")):
+                yield number, InputError(str(_Prose())) if '":' in text else _Prose()
+                continue
+            if not isinstance((whole := _parsed([text], number))[1], InputError):
+                yield whole
+                continue
+            first, depth, size = number, 0, 0
+        gathered.append("" if text.startswith(("#", "//")) else text)
+        depth += sum(map((bare := _STRING.sub("", gathered[-1])).count, "{[")) - sum(map(bare.count, "}]"))
+        if (size := size + len(text)) > MAX_LINE:
+            raise InputError(f"{source.name}, line {first}: a JSON value is over {MAX_LINE:,} characters, the limit")
+        if depth <= 0:
+            yield _parsed(gathered, first)
+            gathered = []
+    if gathered:
+        yield _parsed(gathered, first)
+
+
+def _awaits_value(lines: Sequence[str]) -> bool:
+    """Whether an object on the next line would continue these. One line alone is likelier to be cut short."""
+    return lines[-1].endswith(("[", ":") if len(lines) == 1 else ("[", ":", ","))
+
+
+def _parsed(lines: Sequence[str], first: int) -> tuple[int, Any]:
+    text = "\n".join(lines).removesuffix(",")
+    if "\ufffd" in text:
+        return first, InputError("it is not UTF-8 text; save the file as UTF-8")
+    try:
+        return first, orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        return first + error.lineno - 1, InputError(f"not valid JSON: {error.msg}")
+
+
+def instance_of_record(
+    value: Any, keys: Sequence[str], parse: Callable[[Mapping[str, Any]], Any], place: str
+) -> Instance:
+    name = ""
+    try:
+        if isinstance(value, str):
+            value = _parsed([value], 0)[1]
+        if not isinstance(value, Mapping):
+            raise value if isinstance(value, InputError) else _Prose()
+        name = name_in(fields := fields_of(value))
+        refuse_misspelt(fields, ("id", *keys))
+        return Instance(name, parse(fields))
+    except InputError as error:
+        return Instance(name, error=f"{place}: {error}")
+
+
+def fields_of(record: Mapping[Any, Any]) -> dict[str, Any]:
+    """With keys in one spelling, and without nulls."""
+    return {_spelling(str(key)): item for key, item in record.items() if item is not None}
+
+
+@functools.lru_cache(1024)
+def _spelling(key: str) -> str:
+    return re.sub(r"[\s-]+|(?<=[a-z])(?=[A-Z])", "_", key.strip()).lower()
+
+
+def name_in(fields: Mapping[str, Any]) -> str:
+    return str(next((fields[key] for key in ID_NAMES if key in fields), ""))
+
+
+def refuse_misspelt(fields: Mapping[str, Any], known: Sequence[str]) -> None:
+    """Other keys are the user's own, unless one is close to a key that is missing."""
+    for key in fields.keys() - {*ID_NAMES, *known}:
+        if meant := _nearest(key, tuple(name for name in known if name not in fields)):
+            raise InputError(f"unknown key {key!r}; did you mean {meant[0]!r}?")
+
+
+@functools.lru_cache(1024)
+def _nearest(key: str, known: Sequence[str]) -> list[str]:
+    return difflib.get_close_matches(key, known, 1, 0.75)
+
+
+def required(fields: Mapping[str, Any], key: str) -> Any:
+    if key not in fields:
+        raise InputError(f"there is no {key!r} among its keys ({', '.join(fields):.80})")
+    return fields[key]
+
+
+def whole_number(fields: Mapping[str, Any], key: str, least: int, most: int) -> int:
+    value = required(fields, key)
+    number = int(value) if isinstance(value, str) and re.fullmatch(r"\s*[0-9]{1,18}\s*", value) else value
+    if isinstance(number, bool) or not isinstance(number, Real) or not least <= float(number) <= most or number % 1:
+        name = key if " " in key else repr(key)
+        raise InputError(f"{name} is a whole number from {least} to {most:,}, not {value!r:.80}")
+    return int(float(number))
+
+
+def as_list(value: Any) -> list[Any]:
+    """A lone item stands for a list of one."""
+    return [value] if isinstance(value, str | Mapping) or not hasattr(value, "__iter__") else list(value)

@@ -1,0 +1,1 @@
+"""Guaranteed mates in Kriegspiel, by the Berkeley rules."""

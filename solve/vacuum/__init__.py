@@ -1,0 +1,1 @@
+"""Vacuum worlds whose moves may drop dirt."""
