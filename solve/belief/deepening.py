@@ -1,7 +1,7 @@
 """Finds a plan of least worst-case depth by any of the algorithms, or proves that there is none."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numba import types
@@ -12,10 +12,11 @@ from solve.belief.depth_first import search_depth_first
 from solve.belief.guided import search_guided
 from solve.belief.incremental import search_incrementally
 from solve.belief.problem import DEFAULT_ALGORITHM, MAX_DEPTH
-from solve.belief.search import EQUAL, NO_TABLE, RUNNING, SUBSET
+from solve.belief.search import EQUAL, NO_TABLE, OUT_OF_MEMORY, RUNNING, SUBSET
 from solve.belief.workspace import NO_LIMIT, Method, Workspace
 from solve.belief.world import NEVER, World
 
+_Kernel = Callable[[int, int], int]
 _CLOSURE = Method(SUBSET, is_incremental=False, is_guided=True)
 _CLOSURE_MEMORY_SHARE = 0.2
 _CLOSURE_WORK_SHARE = 1 / 16
@@ -39,18 +40,23 @@ class Progress:
     """Its handle in the planner's workspace, once found."""
 
 
+def _attempts_of(algorithm: str, has_tries: bool) -> list[tuple[Method, _Kernel]]:
+    """Each is for when the one before runs out of memory. DBU holds its whole proof, and DFS only one path."""
+    if algorithm != DEFAULT_ALGORITHM:
+        order, _, lookups = algorithm.partition("-")
+        method = Method({"": NO_TABLE, "equal": EQUAL, "subset": SUBSET}[lookups], order == "dbu", is_guided=False)
+        return [(method, search_incrementally if order == "dbu" else search_depth_first)]
+    whole = Method(SUBSET, is_incremental=False, is_guided=True, is_exhaustive=False)
+    if has_tries:
+        return [(replace(whole, is_incremental=True), search_incrementally), (whole, search_depth_first)]
+    return [(whole, search_guided)]
+
+
 class Planner:
     def __init__(self, algorithm: str, has_tries: bool, memory: int) -> None:
         """Compiles or loads the kernels."""
-        self._kernel: Callable[[int, int], int]
-        if algorithm == DEFAULT_ALGORITHM:
-            self._method = Method(SUBSET, is_incremental=has_tries, is_guided=True, is_exhaustive=False)
-            self._kernel = search_incrementally if has_tries else search_guided
-        else:
-            order, _, lookups = algorithm.partition("-")
-            self._method = Method({"": NO_TABLE, "equal": EQUAL, "subset": SUBSET}[lookups], order == "dbu", False)
-            self._kernel = search_incrementally if order == "dbu" else search_depth_first
-        self._kernel.compile((types.int64, types.int64))  # type: ignore[attr-defined]
+        self._attempts = _attempts_of(algorithm, has_tries)
+        self._attempts[0][1].compile((types.int64, types.int64))  # type: ignore[attr-defined]
         has_any_plan.compile((types.int64,))  # type: ignore[attr-defined]
         self.workspace = Workspace(int(memory * (1 - _CLOSURE_MEMORY_SHARE)))
         self._closure_workspace = Workspace(int(memory * _CLOSURE_MEMORY_SHARE))
@@ -71,13 +77,23 @@ class Planner:
         node_limit: int = NO_LIMIT,
     ) -> Progress:
         """Deepens from `progress.need` until there is a plan, the need passes the limit, or the status says why not."""
-        search = self.workspace.begin(world, initial, self._method, deadline)
-        search.node_limit, progress.status = node_limit, self.workspace.status()
+        for method, search_kernel in self._attempts:
+            search = self.workspace.begin(world, initial, method, deadline)
+            search.node_limit = node_limit
+            self._deepen(search_kernel, world, initial, limit, progress)
+            if progress.status != OUT_OF_MEMORY:
+                break
+        return progress
+
+    def _deepen(
+        self, search_kernel: _Kernel, world: World, initial: NDArray[np.int64], limit: int | None, progress: Progress
+    ) -> None:
+        search, progress.status = self.workspace.search, self.workspace.status()
         last = MAX_DEPTH if limit is None else min(limit, MAX_DEPTH)
         earlier_nodes, work, next_closure = progress.nodes, 0, _FIRST_CLOSURE_WORK
         while progress.status == RUNNING and progress.need <= last and not self.is_stopped:
             work -= search.nodes
-            verdict = self._kernel(search.address, progress.need)
+            verdict = search_kernel(search.address, progress.need)
             progress.nodes, progress.status = earlier_nodes + search.nodes, self.workspace.status()
             if progress.status != RUNNING:
                 break
@@ -91,10 +107,9 @@ class Planner:
                 work >= next_closure and progress.need + _NEAR_LIMIT < (NEVER if limit is None else limit)
             ):
                 budget = NO_LIMIT if is_last_chance else int(work * _CLOSURE_WORK_SHARE)
-                has_plan = self._has_any_plan(world, initial, deadline, budget)
+                has_plan = self._has_any_plan(world, initial, search.deadline, budget)
                 next_closure = NO_LIMIT if has_plan else 2 * work
                 progress.need = NEVER if has_plan is False else progress.need
-        return progress
 
     def _has_any_plan(self, world: World, initial: NDArray[np.int64], deadline: int, nodes: int) -> bool | None:
         """None if that takes more."""

@@ -4,6 +4,7 @@ from pdbgen.kernels.compiling import helper, subroutine
 from pdbgen.kernels.intrinsics import address_of, nanoseconds, shifted
 from pdbgen.kernels.structs import struct_at
 from solve.belief.heap import address_at, handle_of
+from solve.belief.plans import forget_plans
 from solve.belief.search import OUT_OF_MEMORY, OUT_OF_NODES, RUNNING, TIMED_OUT, Search
 from solve.belief.sets import IntSet, insert, member, new_set, place_of, release_set, tag
 from solve.belief.states import forget_states, number_of, words_of
@@ -15,10 +16,11 @@ _STEPS_PER_CLOCK_READ = 1024
 
 @helper
 def carry_on(search: Search) -> bool:
-    """Comes before each use of the domain, and makes room for it. Any state not in a work set may be forgotten."""
+    """Comes before each use of the domain, and makes room for it. What the work heap does not hold may be forgotten."""
     search.steps += 1
-    is_crowded = search.live_states >= search.state_capacity or address_of(search.rows) > search.rows_end
-    if is_crowded or search.work.is_full or not search.steps & _STEPS_PER_CLOCK_READ - 1:
+    is_crowded = search.live_states >= search.state_capacity or search.plan_bytes > search.plan_capacity
+    is_full = search.work.is_full or address_of(search.rows) > search.rows_end
+    if is_crowded or is_full or not search.steps & _STEPS_PER_CLOCK_READ - 1:
         check_limits(search)
     return search.status == RUNNING
 
@@ -32,6 +34,10 @@ def check_limits(search: Search) -> None:
         forget_entries(search)
         forget_states(search)
         is_full = search.live_states > search.state_capacity * 7 // 8
+    if search.plan_bytes > search.plan_capacity and not is_full:
+        forget_plans(search)
+        forget_entries(search)
+        is_full = search.plan_bytes > search.plan_capacity * 7 // 8
     if is_full:
         search.status = OUT_OF_MEMORY
     elif search.nodes >= search.node_limit:

@@ -49,7 +49,7 @@ class Search(Struct):
     slot_mask: int
 
     work: Heap
-    """Every belief that is being searched. A state that it does not mention may be forgotten."""
+    """Every belief that is being searched. A state or a plan that it does not mention may be forgotten."""
     rows: Int64s
     """The top of a stack of what the domain has listed."""
     rows_end: int
@@ -61,6 +61,9 @@ class Search(Struct):
     """The address of the entry by which `tables.known_need` last refuted a belief, or 0 if it needed none."""
     plans: Heap
     distinct_plans: Chains
+    plan_bytes: int
+    plan_capacity: int
+    """In bytes. It leaves room in the heap for the hash table, and for released blocks of the wrong size."""
 
     relied_on: int
     """See `depth_first`."""

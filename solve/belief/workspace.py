@@ -20,7 +20,7 @@ from solve.belief.tables import forget_entries
 from solve.belief.world import World
 
 NO_LIMIT = (1 << 63) - 1
-_STATE_SHARE, _TABLE_SHARE, _WORK_SHARE, _PLAN_SHARE, _ROW_SHARE = 0.34, 0.33, 0.22, 0.09, 0.02
+_STATE_SHARE, _TABLE_SHARE, _WORK_SHARE, _PLAN_SHARE, _ROW_SHARE = 0.3, 0.25, 0.33, 0.1, 0.02
 _SLOT_BYTES_PER_STATE = 32
 _GUIDED_SCAN_LENGTH = 32
 
@@ -101,6 +101,7 @@ class Workspace:
             entries=Chains(),
             plans=self._plans,
             distinct_plans=Chains(),
+            plan_capacity=(self._plans.end - self._plans.start) * 5 // 8,
             history=np.zeros(HISTORY_SIZE, np.int32),
         )
 
