@@ -26,7 +26,7 @@ _CAN_MOVE, _CHECKS_ENEMY = 1, 2
 
 class Referee:
     def __init__(self, files: int, ranks: int, is_stopped: Callable[[], bool] = lambda: False) -> None:
-        self._board, self._is_stopped = board_of(files, ranks).address, is_stopped
+        self._board, self._is_stopped = board_of(files, ranks), is_stopped
         self._moves = np.empty(rules.MAX_MOVES, np.int64)
 
     def moves_from(self, position: NDArray[np.int64], side: int) -> tuple[list[int], list[int], Positions]:
@@ -54,7 +54,7 @@ class Referee:
 
     def _tidy(self, positions: Positions, side: int) -> NDArray[np.uint8]:
         flags = np.empty(len(positions), np.uint8)
-        _inspect(self._board, positions, side, self._moves, flags)
+        _inspect(self._board.address, positions, side, self._moves, flags)
         return flags
 
     def _gathered(self, belief: Positions, side: int, move: int, heard: int) -> Positions:
@@ -73,7 +73,7 @@ class Referee:
             if self._is_stopped():
                 raise TimeoutError
             notes, following = np.empty((room, 3), np.int64), np.empty((room, rules.WIDTH), np.int64)
-            taken, count = _play_all(self._board, belief, taken, side, move, heard, self._moves, notes, following)
+            taken, count = _play_all(self._board.address, belief, taken, side, move, heard, self._moves, notes, following)
             yield notes[:count], following[:count]
 
 
