@@ -5,17 +5,17 @@ action fails, it takes another and replays its states. It never returns to an ac
 It cuts no cycles, as an ancestor may yet grow; each round of deepening leaves disproofs that do that work.
 
 When guided, a node also *blames* the states that made its actions fail. It replays those first, and they alone are its
-disproof, so it stays small. Actions that have held elsewhere at the same depth are tried first.
+disproof, so it stays small.
 """
 
 from pdbgen.kernels.compiling import helper, kernel, stage, subroutine
-from pdbgen.kernels.intrinsics import address_of, scrambled, shifted
+from pdbgen.kernels.intrinsics import address_of, shifted
 from pdbgen.kernels.structs import Int32, Struct, struct, struct_at
 from solve.belief.expanding import expand, list_actions
 from solve.belief.heap import address_at, allocate, handle_of, release
 from solve.belief.plans import DONE, make_plan
-from solve.belief.search import HISTORY_SIZE, NO_TABLE, SUBSET, Search
-from solve.belief.sets import IntSet, insert, member, new_set, place_of, release_set, set_tag, tag
+from solve.belief.search import NO_TABLE, SUBSET, Search
+from solve.belief.sets import IntSet, insert, member, new_set, place_of, release_set, tag
 from solve.belief.states import number_of, state_at
 from solve.belief.tables import PROOF, Entry, known_need, known_proof, need_of, store_disproof, store_proof
 from solve.belief.world import ILLEGAL, LOSES, REFUSED
@@ -32,7 +32,7 @@ class Node(Struct):
     blamed: IntSet
     """Every action that has failed, fails on these. If not guided, it is the belief itself."""
     actions: IntSet
-    """Those that have been tried are tagged 1. None until a state needs an action."""
+    """In the order of trying. None until a state needs an action."""
     listed: Int32
     """How many of the blamed states have offered their actions."""
     untried: Int32
@@ -78,7 +78,7 @@ def _add(search: Search, node: Node, state: int, origin: int) -> bool:
     while node.action != _NO_ACTION or _take_next_action(search, node):
         if _send_backlog(search, node):
             if _send_refused(search, node):
-                _note_success(search, node)
+                _store_proof(search, node)
                 return True
             break
         _drop_action(search, node)
@@ -145,7 +145,7 @@ def _is_refuted(search: Search, node: Node, state: int) -> bool:
 
 @helper
 def _borrows_proof(search: Search, node: Node, state: int) -> bool:
-    if search.is_guided or search.lookups == NO_TABLE:
+    if not _keeps_proofs(search, node):
         return False
     _drop_forgotten(search, node)
     proof = node.borrowed
@@ -163,20 +163,19 @@ def _drop_forgotten(search: Search, node: Node) -> None:
 
 
 @helper
-def _note_success(search: Search, node: Node) -> None:
-    if search.is_guided:
-        search.history[_history_place(node, node.action)] = search.steps >> 2 & 0x7FFFFFFF
-    elif search.lookups != NO_TABLE:
+def _keeps_proofs(search: Search, node: Node) -> bool:
+    """At the last step, a proof costs more to find than to repeat."""
+    return search.lookups != NO_TABLE and (node.depth > 1 or not search.is_guided)
+
+
+@helper
+def _store_proof(search: Search, node: Node) -> None:
+    if _keeps_proofs(search, node):
         plan = _plan_of(search, node)
         _drop_forgotten(search, node)
         stored = store_proof(search, node.belief, plan, PROOF, node.stored)
         _drop_forgotten(search, node)
         node.stored = stored
-
-
-@helper
-def _history_place(node: Node, action: int) -> int:
-    return scrambled(node.depth << 32 | action) & HISTORY_SIZE - 1  # type: ignore[no-any-return]
 
 
 @subroutine
@@ -194,12 +193,7 @@ def _take_next_action(search: Search, node: Node) -> bool:
             return False
         node.listed += 1
         node.untried = actions.size - before
-    chosen, best = actions.size - node.untried, -1
-    for place in range(actions.size if search.is_guided else 0):
-        if not tag(actions, place) and search.history[_history_place(node, member(actions, place))] > best:
-            chosen, best = place, search.history[_history_place(node, member(actions, place))]
-    set_tag(actions, chosen, 1)
-    node.action = member(actions, chosen)
+    node.action = member(actions, actions.size - node.untried)
     node.untried -= 1
     return not search.status
 

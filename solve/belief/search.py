@@ -4,14 +4,13 @@ A *verdict* is an integer. Above 0, it is the handle of a plan. Otherwise the be
 was asked, and the verdict is minus a depth that it is known to need.
 """
 
-from pdbgen.kernels.structs import Int32s, Int64s, Struct, struct
+from pdbgen.kernels.structs import Int64s, Struct, struct
 from solve.belief.heap import Chains, Heap
 from solve.belief.sets import IntSet
 from solve.belief.world import World
 
 RUNNING, TIMED_OUT, OUT_OF_NODES, OUT_OF_MEMORY = range(4)
 NO_TABLE, EQUAL, SUBSET = range(3)
-HISTORY_SIZE = 1 << 14
 
 
 @struct
@@ -67,5 +66,3 @@ class Search(Struct):
 
     relied_on: int
     """See `depth_first`."""
-    history: Int32s
-    """See `incremental`."""

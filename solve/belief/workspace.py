@@ -13,7 +13,7 @@ from solve.belief.expanding import carry_on, check_limits
 from solve.belief.heap import GRAIN, MAX_HEAP_BYTES, SIZE_CLASSES, Chains, Heap, empty
 from solve.belief.plans import DONE, PLAN_HEADER_BYTES, Plan, start_plans
 from solve.belief.problem import MAX_DEPTH
-from solve.belief.search import HISTORY_SIZE, OUT_OF_MEMORY, RUNNING, Search
+from solve.belief.search import OUT_OF_MEMORY, RUNNING, Search
 from solve.belief.sets import insert, new_set
 from solve.belief.states import FIRST_SLOTS, STATE_HEADER_BYTES, fill_slots, number_of
 from solve.belief.tables import forget_entries
@@ -102,7 +102,6 @@ class Workspace:
             plans=self._plans,
             distinct_plans=Chains(),
             plan_capacity=(self._plans.end - self._plans.start) * 5 // 8,
-            history=np.zeros(HISTORY_SIZE, np.int32),
         )
 
 
@@ -114,8 +113,6 @@ def begin_search(address: int, initial: NDArray[np.int64]) -> None:
     forget_entries(search)
     start_plans(search)
     empty(search.work)
-    for place in range(HISTORY_SIZE if search.is_guided and search.is_incremental else 0):
-        search.history[place] = 0
     search.root = new_set(search.work)
     for row in range(len(initial)):
         if carry_on(search):

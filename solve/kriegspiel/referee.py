@@ -73,7 +73,9 @@ class Referee:
             if self._is_stopped():
                 raise TimeoutError
             notes, following = np.empty((room, 3), np.int64), np.empty((room, rules.WIDTH), np.int64)
-            taken, count = _play_all(self._board.address, belief, taken, side, move, heard, self._moves, notes, following)
+            taken, count = _play_all(
+                self._board.address, belief, taken, side, move, heard, self._moves, notes, following
+            )
             yield notes[:count], following[:count]
 
 

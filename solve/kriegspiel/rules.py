@@ -48,6 +48,13 @@ def _pawns(position: Position) -> int:
 
 
 @helper
+def man_on(position: Position, square: int) -> int:
+    return (
+        position.straight >> square & 1 | (position.diagonal >> square & 1) << 1 | (position.leapers >> square & 1) << 2
+    )
+
+
+@helper
 def attackers(board: Board, position: Position, side: int, square: int, enemies: int, blockers: int) -> int:
     """Those of the enemies that would attack a man of this side on a square."""
     leaping = board.knight_leaps[square] & ~(position.straight | position.diagonal)
@@ -196,9 +203,7 @@ def _checking_squares(board: Board, position: Position, side: int, man: int, ene
 @subroutine
 def play(board: Board, position: Position, side: int, move: int) -> Position:
     origin, target, taken = move & 63, move >> 6 & 63, captured(position, side, move)
-    man = (
-        position.straight >> origin & 1 | (position.diagonal >> origin & 1) << 1 | (position.leapers >> origin & 1) << 2
-    )
+    man = man_on(position, origin)
     kept, arriving = ~(1 << origin | taken), move >> 12 if move >> 12 else man
     straight, rights = position.straight & kept | (arriving & 1) << target, position.rights & ~_MIDDLE_RANKS & kept
     if rights and kings(position) >> origin & 1:

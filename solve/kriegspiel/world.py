@@ -13,6 +13,7 @@ from solve.belief.problem import Model
 from solve.belief.world import ACTIONS, BOUND, LOSES, NEVER, OUTCOMES, REFUSED, World
 from solve.kriegspiel import notation
 from solve.kriegspiel.board import Board, board_of
+from solve.kriegspiel.mates import list_mates
 from solve.kriegspiel.notation import ANNOUNCEMENT_BITS, BLACK, CHECK_SHIFT, WHITE
 from solve.kriegspiel.rules import (
     MAX_MOVES,
@@ -37,6 +38,9 @@ _MOVE_MASK = (1 << _MOVE_BITS) - 1
 class Game(Struct):
     board: Board
     replies: Int64s
+    checks: Int64s
+    evasions: Int64s
+    """Room for three lists of moves."""
 
 
 @routine(BOUND)
@@ -49,14 +53,16 @@ def _bound(facts: int, state: Pointer) -> int:
 def _actions(facts: int, state: Pointer, depth: int, out: Pointer) -> int:
     """The moves that leave Black the fewest replies come first. On the last move, only mates are listed."""
     game, position, count = struct_at(Game, facts), load(state), 0
-    board, is_last = game.board, depth == 1
-    for place in range(list_moves(board, position, WHITE, out, MAX_MOVES, is_last)):
+    board = game.board
+    if depth == 1:
+        return list_mates(board, position, out, game.replies, MAX_MOVES)
+    for place in range(list_moves(board, position, WHITE, out, MAX_MOVES, False)):
         move = out[place]
         after = play(board, position, WHITE, move)
-        if is_last and not checkers(board, after, BLACK):
+        replies = list_moves(board, after, BLACK, game.replies, MAX_MOVES, False)
+        if depth == 2 and replies and _escapes_mate(game, after, replies):
             continue
-        replies = list_moves(board, after, BLACK, game.replies, 1 if is_last else MAX_MOVES, False)
-        if not is_last if replies else checkers(board, after, BLACK):
+        if replies or checkers(board, after, BLACK):
             out[count] = replies << _MOVE_BITS | move
             count += 1
     _sort_moves(out, count)
@@ -74,7 +80,7 @@ def _outcomes(facts: int, state: Pointer, action: int, depth: int, out: Pointer)
     count = list_moves(board, after, BLACK, replies, 1 if depth == 1 else MAX_MOVES, False)
     if not count:
         return 0 if heard >> CHECK_SHIFT else LOSES
-    if depth == 1:
+    if depth == 1 or (depth == 2 and _escapes_mate(game, after, count)):
         return LOSES
     for place in range(count):
         replies[place] |= _ease_for_white(game, after, replies[place]) << _MOVE_BITS
@@ -84,6 +90,16 @@ def _outcomes(facts: int, state: Pointer, action: int, depth: int, out: Pointer)
         row[0] = heard | announcement(board, after, BLACK, replies[place], following) << ANNOUNCEMENT_BITS
         store(shifted(row, 1), following)
     return count
+
+
+@helper
+def _escapes_mate(game: Game, position: Position, count: int) -> bool:
+    """Whether the hardest of Black's replies leaves no mate in one. It spares the search a state to remember."""
+    hardest = game.replies[0] | _ease_for_white(game, position, game.replies[0]) << _MOVE_BITS
+    for place in range(1, count):
+        hardest = min(hardest, game.replies[place] | _ease_for_white(game, position, game.replies[place]) << _MOVE_BITS)
+    following = play(game.board, position, BLACK, hardest & _MOVE_MASK)
+    return not list_mates(game.board, following, game.checks, game.evasions, 1)
 
 
 @helper
@@ -110,7 +126,8 @@ def _sort_moves(moves: Pointer, count: int) -> None:
 
 
 def model_of(positions: NDArray[np.int64], files: int, ranks: int) -> Model:
-    game = Game.of(board=board_of(files, ranks), replies=np.empty(MAX_MOVES, np.int64))
+    replies, checks, evasions = np.empty((3, MAX_MOVES), np.int64)
+    game = Game.of(board=board_of(files, ranks), replies=replies, checks=checks, evasions=evasions)
     routines = {"bound": _bound, "actions": _actions, "outcomes": _outcomes}
     world = World.of(facts=game, width=WIDTH, most_rows=MAX_MOVES, has_tries=True, **routines)
 

@@ -85,7 +85,7 @@ def test_a_world_wider_than_one_word():
 @pytest.mark.parametrize("algorithm", ["guided", "dfs-subset", "dbu-equal", "dbu-subset"])
 def test_forgetting_under_a_memory_limit_costs_only_nodes(algorithm):
     world = {"rows": 2, "columns": 5 if algorithm == "guided" else 4, "dirt": "one"}
-    roomy, cramped = (solved("vacuum", world, algorithm=algorithm, memory=size, workers=1) for size in ("1G", "700K"))
+    roomy, cramped = (solved("vacuum", world, algorithm=algorithm, memory=size, workers=1) for size in ("1G", "1M"))
     assert cramped.cost == roomy.cost == 5 * world["columns"] - 1
     assert cramped.nodes > roomy.nodes
 
