@@ -77,15 +77,14 @@ def easiest_twenty(options: argparse.Namespace) -> None:
 
 
 def one_board(options: argparse.Namespace) -> None:
+    """Each gets the same workers' time, since the cost of a node differs from one part of the tree to another."""
     board = by_difficulty(options)[0]["50"]
 
     def seconds_a_node(workers: int, address: str | None) -> Callable[[], float]:
         def measure() -> float:
             began = []  # the first report after the workers have opened their tables
             events = lambda event: began.append(time.perf_counter())  # noqa: E731
-            (result,) = solve.batch(
-                "24-puzzle", [board], heuristic="best", timeout=20 * workers, pool=pool, listener=events
-            )
+            (result,) = solve.batch("24-puzzle", [board], heuristic="best", timeout=40, pool=pool, listener=events)
             return (time.perf_counter() - began[2]) / result.nodes
 
         pool = pools.enter_context(cluster.connect(address, workers=workers))
@@ -93,7 +92,7 @@ def one_board(options: argparse.Namespace) -> None:
 
     with ExitStack() as pools:
         one, threads, ray = side_by_side(
-            2, seconds_a_node(1, None), seconds_a_node(2, None), seconds_a_node(2, "local")
+            3, seconds_a_node(1, None), seconds_a_node(2, None), seconds_a_node(2, "local")
         )
     for where, two in (("threads", threads), ("Ray", ray)):
         figure = f"{1e-6 / two:.0f} M nodes/s; one worker {1e-6 / one:.0f} M: {one / two:.2f}x"

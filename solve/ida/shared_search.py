@@ -93,7 +93,7 @@ class SharedSearch:
         search["incumbent_cost"] = len(self._incumbent or b"")
         search["nanoseconds"] = self._nanoseconds  # so that the worker sees the timeout coming
         age = (self._nanoseconds - self._iteration_began) / 1e9
-        turns = 1 if parts == 1 else min(LEAST_TURNS + TURNS_PER_SECOND * age, MOST_TURNS)
+        turns = min((1 if parts == 1 else LEAST_TURNS) + TURNS_PER_SECOND * age, MOST_TURNS)
         return Piece(self._dealt, self._state, search, work, turns=turns)
 
     def give_back(self, outcome: Piece) -> Result | None:

@@ -60,8 +60,6 @@ def _actions(facts: int, state: Pointer, depth: int, out: Pointer) -> int:
         move = out[place]
         after = play(board, position, WHITE, move)
         replies = list_moves(board, after, BLACK, game.replies, MAX_MOVES, False)
-        if depth == 2 and replies and _escapes_mate(game, after, replies):
-            continue
         if replies or checkers(board, after, BLACK):
             out[count] = replies << _MOVE_BITS | move
             count += 1
