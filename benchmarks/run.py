@@ -6,12 +6,15 @@ import tempfile
 from pathlib import Path
 
 from batches import classic_counts, fifteen, many_boards, selection, start_up
+from belief_searches import kriegspiel_cases, kriegspiel_nine_ply, kriegspiel_seven_ply, large_vacuum, vacuum_table
 from builds import best_preset, large_build, small_build
 from hard_boards import easiest_twenty, fifty, first_ten, node_rate, one_board
 from harness import solved
 
-_ALL = (small_build, large_build, best_preset, fifteen, many_boards, start_up, selection, classic_counts)
-BENCHMARKS = {each.__name__: each for each in (*_ALL, node_rate, first_ten, easiest_twenty, one_board, fifty)}
+_TILES = (small_build, large_build, best_preset, fifteen, many_boards, start_up, selection, classic_counts)
+_HARD_BOARDS = (node_rate, first_ten, easiest_twenty, one_board, fifty)
+_BELIEFS = (vacuum_table, large_vacuum, kriegspiel_cases, kriegspiel_seven_ply, kriegspiel_nine_ply)
+BENCHMARKS = {each.__name__: each for each in (*_TILES, *_HARD_BOARDS, *_BELIEFS)}
 
 
 def main() -> None:
@@ -20,8 +23,11 @@ def main() -> None:
 
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=BENCHMARKS, default=list(BENCHMARKS))
-    parser.add_argument("--data", type=path, required=True, help="the folder of the published instance files")
+    parser.add_argument(
+        "--data", type=path, required=True, help="the folder of the published boards, beside those of the other kinds"
+    )
     parser.add_argument("--spikes", type=path, help="the folder of block_bfs.py and batch_ida.py")
+    parser.add_argument("--oracles", type=path, help="the folder of the plain Python kriegspiel.py")
     parser.add_argument("--genpdb", type=path, help="clausecker/24puzzle's genpdb")
     parser.add_argument("--fifteen", type=path, help="hkociemba/FifteenPuzzle as a filter; see docs/performance.md")
     parser.add_argument("--pdbsearch", help="the whole command for clausecker/24puzzle's pdbsearch, with its options")

@@ -40,6 +40,9 @@ def test_ray_builds_and_solves_as_threads_do_and_stays_private(tmp_path):
         pdbgen.build("15-puzzle", "6-6-3", store=tmp_path / "5", pool=pool)
         results = solve.batch("15-puzzle", boards, store=tmp_path / "5", pool=pool)
         assert [result.cost for result in results] == costs
+        worlds = [{"rows": 2, "columns": 5, "dirt": "one"}, {"rows": 2, "columns": 1}] * 4
+        results = solve.batch("vacuum", worlds, algorithm="dfs", timeout=0.3, pool=pool)
+        assert [(result.status, result.cost) for result in results] == [("timeout", None), ("solved", 4)] * 4
         next((tmp_path / "5").glob("*/c.0.0")).rename(tmp_path / "aside")
         with pytest.raises(DamagedError, match="is missing"):
             list(solve.batch("15-puzzle", boards, heuristic="6-6-3", store=tmp_path / "5", cache=tmp_path, pool=pool))
