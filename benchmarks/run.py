@@ -10,11 +10,13 @@ from belief_searches import kriegspiel_cases, kriegspiel_nine_ply, kriegspiel_se
 from builds import best_preset, large_build, small_build
 from hard_boards import easiest_twenty, fifty, first_ten, node_rate, one_board
 from harness import solved
+from stochastic_games import game_steps, many_games, one_game, rudich_games
 
 _TILES = (small_build, large_build, best_preset, fifteen, many_boards, start_up, selection, classic_counts)
 _HARD_BOARDS = (node_rate, first_ten, easiest_twenty, one_board, fifty)
 _BELIEFS = (vacuum_table, large_vacuum, kriegspiel_cases, kriegspiel_seven_ply, kriegspiel_nine_ply)
-BENCHMARKS = {each.__name__: each for each in (*_TILES, *_HARD_BOARDS, *_BELIEFS)}
+_GAMES = (one_game, rudich_games, many_games, game_steps)
+BENCHMARKS = {each.__name__: each for each in (*_TILES, *_HARD_BOARDS, *_BELIEFS, *_GAMES)}
 
 
 def main() -> None:
@@ -28,6 +30,8 @@ def main() -> None:
     )
     parser.add_argument("--spikes", type=path, help="the folder of block_bfs.py and batch_ida.py")
     parser.add_argument("--oracles", type=path, help="the folder of the plain Python kriegspiel.py")
+    parser.add_argument("--paynt", type=Path, help="a Python that has PAYNT installed")
+    parser.add_argument("--rudich", type=path, help="the folder of Rudich's 4,096-node games")
     parser.add_argument("--genpdb", type=path, help="clausecker/24puzzle's genpdb")
     parser.add_argument("--fifteen", type=path, help="hkociemba/FifteenPuzzle as a filter; see docs/performance.md")
     parser.add_argument("--pdbsearch", help="the whole command for clausecker/24puzzle's pdbsearch, with its options")

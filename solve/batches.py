@@ -28,7 +28,7 @@ PIPE_LENGTH_GUESS = 10
 
 def batch(
     kind: str,
-    instances: Iterable[Any] | Location,
+    instances: Iterable[Any] | Location | None = None,
     *,
     heuristic: str | None = None,
     patterns: Sequence[Pattern] | None = None,
@@ -52,7 +52,7 @@ def batch(
     The other arguments are those of `pdbgen.build` and `pdbgen.load`.
 
     Args:
-        kind: `8-puzzle`, `15-puzzle`, `24-puzzle`, `tiles:WxH`, `vacuum`, `kriegspiel` or `contingent`.
+        kind: `8-puzzle`, `15-puzzle`, `24-puzzle`, `tiles:WxH`, `vacuum`, `kriegspiel`, `contingent` or `ssg`.
         instances: A path, or any iterable, which is read lazily. A board is a sequence or an array of tiles,
             text, or a mapping with `id` and `board`. Any other instance is a mapping, as in its files.
         heuristic: A preset, `best` or a catalogue file. By default, the best stored one, or a stronger one
@@ -61,19 +61,22 @@ def batch(
             manual lists those of the other kinds.
         all_solutions: Also list every optimal solution, in `solutions`.
         timeout: Seconds of the workers' time for each instance, building aside.
-        choices: The kind's own options, such as `max_depth` or `max_moves`.
+        choices: The kind's own options, such as `max_depth`, `max_moves` or `exact`.
 
     Raises:
         InputError: For a bad name or option, at once; while iterating, for tables that do not fit.
     """
     opened = open_kind(kind, Options(heuristic, patterns, goal, blank, mirror, algorithm, all_solutions, choices))
     require_timeout(timeout)
+    own = opened.own_instances()
+    if (own is None) == (instances is None):
+        raise InputError("give instances, or for games `random`, but not both")
     if isinstance(instances, str | os.PathLike):
         feed = Feed.of_sources(opened, sources_of([instances]), listener)
-    elif isinstance(instances, Mapping):
-        feed = Feed.of_values(opened, [instances])
+    elif instances is None:
+        feed = Feed.of_sources(opened, [], listener)
     else:
-        feed = Feed.of_values(opened, instances)
+        feed = Feed.of_values(opened, [instances] if isinstance(instances, Mapping) else instances)
 
     def results() -> Iterator[Result]:
         with given_or_threads(pool, workers) as running:

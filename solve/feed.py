@@ -6,11 +6,14 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from pathlib import Path
 from typing import Any
 
+from pdbgen.errors import InputError
 from pdbgen.events import Listener
 from solve.kind import Instance, Kind
-from solve.sources import Source
+from solve.sources import Source, sources_of
+from storage.files import Location
 
 SAMPLE_SIZE = 4096
 POLL_SECONDS = 0.005
@@ -35,6 +38,8 @@ class Feed:
 
     @classmethod
     def of_sources(cls, kind: Kind, sources: Sequence[Source], listener: Listener) -> "Feed":
+        if (own := kind.own_instances()) is not None:
+            return cls.of_values(kind, own)
         instances = itertools.chain.from_iterable(_named(kind.read(each, listener), each.stem) for each in sources)
         if any(source.size is None for source in sources):
             return cls(_without_blocking(instances), lambda read: None)
@@ -91,6 +96,15 @@ class Feed:
                 instance.id = instance.id or str(self._read)
                 yield self._read - 1, instance
         self._has_ended = True
+
+
+def sources_for(kind: Kind, arguments: Sequence[Location], out: Path | None = None) -> list[Source]:
+    """Standard input if there are no arguments, and nothing if the kind makes its own instances."""
+    if kind.own_instances() is None:
+        return sources_of(arguments or ["-"], out)
+    if arguments:
+        raise InputError("the options call for random instances, so give no others")
+    return []
 
 
 def _named(instances: Iterator[Instance], stem: str | None) -> Iterator[Instance]:

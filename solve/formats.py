@@ -10,27 +10,39 @@ from typing import Any
 import orjson
 
 from pdbgen.errors import InputError, unknown_name
-from solve.results import FIELDS, Result
-from solve.sources import Source
+from solve.results import Result
+from solve.sources import MAX_LINE, Source
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 MAX_TITLE_LINES = 10
 _FIRST_LINE = re.compile(r"^\s*{|\bid\b", re.IGNORECASE)
-_CHECKED_FIELDS = ("id", "status", "cost", "solution", "solutions", "goal")
+_CHECKED_FIELDS = (
+    "id",
+    "status",
+    "cost",
+    "solution",
+    "solutions",
+    "goal",
+    "value",
+    "values",
+    "error_bound",
+    "above_half",
+)
 
 
-def parse_fields(text: str | None) -> Sequence[str]:
+def parse_fields(text: str | None, known: tuple[str, ...]) -> Sequence[str]:
     if text is None:
-        return FIELDS
+        return known
     fields = list(dict.fromkeys(text.lower().replace(",", " ").split()))
     for field in fields or [text]:
-        if field not in FIELDS:
-            raise unknown_name("field", field, FIELDS)
+        if field not in known:
+            raise unknown_name("field", field, known)
     return fields
 
 
 def json_lines(results: Sequence[Result], fields: Sequence[str]) -> bytes:
-    records = results if fields is FIELDS else ({field: getattr(each, field) for field in fields} for each in results)
+    is_whole = not results or fields is results[0].WRITTEN
+    records = results if is_whole else ({field: getattr(each, field) for field in fields} for each in results)
     return b"".join([orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE) for record in records])
 
 
@@ -47,7 +59,7 @@ def _cell(value: Any) -> str:
     return "" if value is None else orjson.dumps(value).decode()
 
 
-def read_results(source: Source) -> Iterator[Result]:
+def read_results(source: Source, result_type: type[Result]) -> Iterator[Result]:
     """From JSON Lines or from CSV with a header. Only the fields that `check` needs are read."""
     numbered = ((number, line) for number, line in enumerate(source.lines(), 1) if line.strip(" \t\n,;"))
     number, first = next(numbered, (0, "{"))
@@ -58,8 +70,9 @@ def read_results(source: Source) -> Iterator[Result]:
     try:
         if first.lstrip().startswith("{"):
             for number, line in itertools.chain([(number, first)] if number else [], numbered):  # noqa: B007, B020
-                yield _result_of(orjson.loads(line))
+                yield _result_of(orjson.loads(line), result_type)
         else:
+            csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
             delimiter = max(",;\t", key=first.count)
             names = [
                 name.strip().lower() for name in next(csv.reader([first], delimiter=delimiter, skipinitialspace=True))
@@ -67,19 +80,20 @@ def read_results(source: Source) -> Iterator[Result]:
             rows = csv.reader((line for _, line in numbered), delimiter=delimiter, skipinitialspace=True)
             for row in rows:
                 number += 1
-                yield _result_of({name: cell.strip().removeprefix("'") for name, cell in zip(names, row, strict=False)})
+                cells = {name: cell.strip().removeprefix("'") for name, cell in zip(names, row, strict=False)}
+                yield _result_of(cells, result_type)
     except (ValueError, csv.Error) as error:
         raise InputError(f"{source.name}, line {number}: not a result: {error}") from None
 
 
-def _result_of(record: Any) -> Result:
+def _result_of(record: Any, result_type: type[Result]) -> Result:
     if not isinstance(record, Mapping) or "id" not in record or not {"status", "solution"} & record.keys():
         raise ValueError("it needs an id, and a status or a solution")
-    fields = {field: record[field] for field in _CHECKED_FIELDS if field in record}
+    fields = {field: record[field] for field in _CHECKED_FIELDS if field in record and field in result_type.WRITTEN}
     if isinstance(cost := fields.get("cost"), str):
         fields["cost"] = float(cost) if cost.strip() else None
     if isinstance(solutions := fields.get("solutions"), str):
         fields["solutions"] = orjson.loads(solutions or "null")
     if not isinstance(fields.get("solutions"), list | None):
         raise ValueError("its solutions are not a list")
-    return Result(**{**fields, "id": str(record["id"]), "status": str(record.get("status", "solved")).lower()})
+    return result_type(**{**fields, "id": str(record["id"]), "status": str(record.get("status", "solved")).lower()})

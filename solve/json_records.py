@@ -4,6 +4,7 @@ import difflib
 import functools
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from json import JSONDecodeError
 from numbers import Real
 from typing import Any
 
@@ -18,13 +19,20 @@ from solve.sources import MAX_LINE, Source
 ID_NAMES = ("id", "name", "number", "no", "no.", "#", "instance", "label", "index")
 _STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"')
 
+Loader = Callable[[str], Any]
 Reader = Callable[[Any, str], Instance]
 
 
-def read_records(source: Source, instance_of: Reader, listener: Listener) -> Iterator[Instance]:
+def read_records(
+    source: Source,
+    instance_of: Reader,
+    listener: Listener,
+    lines: Iterator[str] | None = None,
+    loads: Loader = orjson.loads,
+) -> Iterator[Instance]:
     """A broken record is one invalid instance, and the others are still read."""
     titles: list[str] | None = []
-    for number, value in _values(source):
+    for number, value in _values(source, lines or source.lines(), loads):
         place = f"{source.name}, line {number}"
         if isinstance(value, _Prose) and titles is not None and len(titles) < MAX_TITLE_LINES:
             titles.append(place)
@@ -48,16 +56,16 @@ class _Prose(InputError):  # noqa: N818
         super().__init__("it is not a JSON object")
 
 
-def _values(source: Source) -> Iterator[tuple[int, Any]]:
+def _values(source: Source, lines: Iterator[str], loads: Loader) -> Iterator[tuple[int, Any]]:
     """Each with the number of its line. An InputError stands for what is not JSON."""
     gathered: list[str] = []
     first = depth = size = 0
-    for number, line in enumerate(source.lines(), 1):
+    for number, line in enumerate(lines, 1):
         text = line.strip()
         if "\0" in text:
             raise InputError(f"{source.name} is not UTF-8 text; save it as UTF-8")
         if gathered and line.startswith('{"') and gathered[0].startswith("{") and not _awaits_value(gathered):
-            yield _parsed(gathered, first)  # a line that was cut short
+            yield _parsed(gathered, first, loads)  # a line that was cut short
             gathered = []
         if not gathered:
             if not text.strip(",;") or text.startswith(("#", "//", "```")):
@@ -65,7 +73,7 @@ def _values(source: Source) -> Iterator[tuple[int, Any]]:
             if not text.startswith(("{", "[")):
                 yield number, InputError(str(_Prose())) if '":' in text else _Prose()
                 continue
-            if not isinstance((whole := _parsed([text], number))[1], InputError):
+            if not isinstance((whole := _parsed([text], number, loads))[1], InputError):
                 yield whole
                 continue
             first, depth, size = number, 0, 0
@@ -74,10 +82,10 @@ def _values(source: Source) -> Iterator[tuple[int, Any]]:
         if (size := size + len(text)) > MAX_LINE:
             raise InputError(f"{source.name}, line {first}: a JSON value is over {MAX_LINE:,} characters, the limit")
         if depth <= 0:
-            yield _parsed(gathered, first)
+            yield _parsed(gathered, first, loads)
             gathered = []
     if gathered:
-        yield _parsed(gathered, first)
+        yield _parsed(gathered, first, loads)
 
 
 def _awaits_value(lines: Sequence[str]) -> bool:
@@ -85,23 +93,25 @@ def _awaits_value(lines: Sequence[str]) -> bool:
     return lines[-1].endswith(("[", ":") if len(lines) == 1 else ("[", ":", ","))
 
 
-def _parsed(lines: Sequence[str], first: int) -> tuple[int, Any]:
+def _parsed(lines: Sequence[str], first: int, loads: Loader) -> tuple[int, Any]:
     text = "\n".join(lines).removesuffix(",")
     if "\ufffd" in text:
         return first, InputError("it is not UTF-8 text; save the file as UTF-8")
     try:
-        return first, orjson.loads(text)
-    except orjson.JSONDecodeError as error:
+        return first, loads(text)
+    except JSONDecodeError as error:
         return first + error.lineno - 1, InputError(f"not valid JSON: {error.msg}")
+    except (RecursionError, ValueError):
+        return first, InputError("its JSON is nested too deeply, or has an integer of over 4,300 digits")
 
 
 def instance_of_record(
-    value: Any, keys: Sequence[str], parse: Callable[[Mapping[str, Any]], Any], place: str
+    value: Any, keys: Sequence[str], parse: Callable[[Mapping[str, Any]], Any], place: str, loads: Loader = orjson.loads
 ) -> Instance:
     name = ""
     try:
         if isinstance(value, str):
-            value = _parsed([value], 0)[1]
+            value = _parsed([value], 0, loads)[1]
         if not isinstance(value, Mapping):
             raise value if isinstance(value, InputError) else _Prose()
         name = name_in(fields := fields_of(value))
@@ -145,7 +155,7 @@ def required(fields: Mapping[str, Any], key: str) -> Any:
 
 def whole_number(fields: Mapping[str, Any], key: str, least: int, most: int) -> int:
     value = required(fields, key)
-    number = int(value) if isinstance(value, str) and re.fullmatch(r"\s*[0-9]{1,18}\s*", value) else value
+    number = float(value) if isinstance(value, str) and re.fullmatch(r"\s*[0-9]{1,18}(\.0*)?\s*", value) else value
     if isinstance(number, bool) or not isinstance(number, Real) or not least <= float(number) <= most or number % 1:
         name = key if " " in key else repr(key)
         raise InputError(f"{name} is a whole number from {least} to {most:,}, not {value!r:.80}")

@@ -33,6 +33,8 @@ class Choice:
     commands: Sequence[str] = ("solve", "check")
 
     def require(self, value: Any) -> None:
+        if self.type is not int and not isinstance(value, self.type):
+            raise InputError(f"{self.name} is {'True or False' if self.type is bool else 'text'}, not {value!r:.80}")
         if self.type is int and (isinstance(value, bool) or not isinstance(value, int) or value < self.least):
             raise InputError(f"{self.name} is a whole number from {self.least}, not {value!r:.80}")
 
@@ -126,6 +128,12 @@ class Kind(Protocol):
     @property
     def stamp(self) -> Mapping[str, Any]:
         """The kind and its options in one spelling. Results under different stamps are not mixed."""
+
+    @property
+    def result_type(self) -> type[Result]: ...
+
+    def own_instances(self) -> Sequence[Any] | None:
+        """Values for `instance_of`, if the options call for these in place of any input."""
 
     def read(self, source: Source, listener: Listener) -> Iterator[Instance]: ...
 

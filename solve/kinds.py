@@ -29,6 +29,7 @@ _FAMILIES = [
     Family(("vacuum",), "solve.vacuum.kind"),
     Family(("kriegspiel",), "solve.kriegspiel.kind"),
     Family(("contingent",), "solve.contingent.kind"),
+    Family(("ssg",), "solve.games.kind"),
 ]
 
 

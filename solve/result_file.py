@@ -17,12 +17,12 @@ from storage.journal import Journal, MismatchError
 
 
 class ResultFile:
-    def __init__(self, path: Path, fields: Sequence[str], stamp: Mapping[str, Any]) -> None:
+    def __init__(self, path: Path, fields: Sequence[str], stamp: Mapping[str, Any], result_type: type[Result]) -> None:
         if path.suffix.lower() not in (".jsonl", ".csv"):
             raise InputError(f"the name of the result file must end in .jsonl or .csv, and {path.name} does not")
         if not path.parent.is_dir():
             raise InputError(f"there is no folder {path.parent} for {path.name}")
-        self._path, self._fields = path, fields
+        self._path, self._fields, self._result_type = path, fields, result_type
         self._journal = Journal(path.with_name(f"{path.name}.journal"), stamp, pdbgen.__version__)
         self._stream: IO[bytes] | None = None
         self._written = 0
@@ -49,7 +49,7 @@ class ResultFile:
             raise InputError(f"{self._path} exists, and has no journal to continue from. {advice}")
 
     def saved(self, position: int) -> Result:
-        return Result(**orjson.loads(self._journal.read(position)))
+        return self._result_type(**orjson.loads(self._journal.read(position)))
 
     def save(self, finished: Sequence[tuple[int, Result]]) -> None:
         self._append(

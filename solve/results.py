@@ -3,7 +3,7 @@
 import dataclasses
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 Status = Literal["solved", "unsolvable", "timeout", "gave-up", "invalid", "failed"]
 ANSWERS = ("solved", "unsolvable")
@@ -35,9 +35,14 @@ class Result:
     iterations: list[dict[str, int]] | None = None
     """From the textbook algorithm: the `bound` and the `nodes` of each iteration."""
 
+    WRITTEN: ClassVar[tuple[str, ...]]
+    """The fields of its records."""
+    TABLE: ClassVar[tuple[str, ...]] = ("id", "status", "cost", "nodes", "seconds", "solution")
+    EFFORT: ClassVar[str] = "nodes"
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Result, _values(self)  # half the size of the default, which names every field
 
 
-FIELDS = tuple(field.name for field in dataclasses.fields(Result))
-_values = attrgetter(*FIELDS)
+Result.WRITTEN = tuple(field.name for field in dataclasses.fields(Result))
+_values = attrgetter(*Result.WRITTEN)

@@ -20,6 +20,7 @@ from storage.files import Location
 
 MAX_LINE = 1 << 28
 """In characters. It is this long because a JSON array is often one line."""
+_COMPANIONS = {".tra": ".lab"}
 
 
 class Source:
@@ -31,6 +32,7 @@ class Source:
         """In bytes, or None for a pipe."""
         self.count: int | None = None
         """The number of instances, if a reader that takes in the whole source at once has set it."""
+        self.companion = None if path is None else _companion_of(path, self.suffix)
         self._path, self._stream, self._is_gzip = path, stream, path is not None and path.suffix == ".gz"
 
     def fraction_read(self) -> float:
@@ -38,7 +40,7 @@ class Source:
         return 0 if stream is None or not self.size else 1 if stream.closed else stream.tell() / self.size
 
     def digest(self) -> str:
-        """Of the content. A pipe is first copied to a temporary file, so that it can still be read."""
+        """Of the content and any companion's. A pipe is copied to a temporary file, so that it can still be read."""
         digest, raw = xxhash.xxh3_128(), self._raw()
         copy = None if raw.seekable() and self.size is not None else tempfile.TemporaryFile()  # noqa: SIM115
         for piece in iter(partial(raw.read, 1 << 20), b""):
@@ -51,7 +53,7 @@ class Source:
         if self._path is not None or copy is None:
             raw.close()
             self._stream = copy
-        return digest.hexdigest()
+        return digest.hexdigest() + (self.companion.digest() if self.companion else "")
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
@@ -78,6 +80,17 @@ class Source:
         return self._stream
 
 
+def _companion_of(path: Path, suffix: str) -> Source | None:
+    """A second file that belongs to this one."""
+    stem = Path(path.name.removesuffix(".gz")).stem
+    endings = (
+        (_COMPANIONS[suffix], _COMPANIONS[suffix].upper(), _COMPANIONS[suffix] + ".gz") if suffix in _COMPANIONS else ()
+    )
+    return next(
+        (Source(str(file), file) for ending in endings if (file := path.with_name(stem + ending)).is_file()), None
+    )
+
+
 def _is_typed_instance(argument: str) -> bool:
     is_board = re.fullmatch(r"[\d\s,;/()\[\]_xX-]+", argument) and re.search(r"\d\W+\d", argument)
     return bool(is_board) or argument.lstrip().startswith("{")
@@ -100,4 +113,5 @@ def sources_of(arguments: Sequence[Location], out: Path | None = None) -> list[S
             sources.append(Source(argument, path))
         else:
             raise InputError(f"there is no file {argument}")
-    return sources
+    companions = {source.companion.name for source in sources if source.companion}
+    return [source for source in sources if str(Path(source.name)) not in companions]

@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,8 +18,8 @@ if TYPE_CHECKING:
     from solve.kind import Instance, Kind
     from solve.results import Result
 
-_WIDTHS = {"id": -10, "status": -10, "cost": 4, "nodes": 15, "seconds": 10, "goal": -11}  # negative: set to the left
-_TABLE_FIELDS = ("id", "status", "cost", "nodes", "seconds", "solution")
+_WIDTHS = {"id": -10, "status": -10, "cost": 4, "nodes": 15, "seconds": 10, "goal": -11, "value": -18}
+"""Negative ones are set to the left."""
 
 
 @click.command(cls=options.KindCommand)
@@ -54,7 +55,7 @@ def solve(
 ) -> int:
     """Solve a batch optimally, building tables as needed.
 
-    KIND is 8-puzzle, 15-puzzle, 24-puzzle, tiles:WxH, vacuum, kriegspiel or contingent; `pdbgen solve KIND --help`
+    KIND is 8-puzzle, 15-puzzle, 24-puzzle, tiles:WxH, vacuum, kriegspiel, contingent or ssg; `pdbgen solve KIND --help`
     lists its options. FILES are files or folders of instances, or one instance in quotes; with none, or -, they
     come from standard input.
 
@@ -63,31 +64,27 @@ def solve(
       pdbgen solve 15-puzzle boards.txt --heuristic 7-8 --out results.jsonl
     """
     from solve.batches import require_timeout, solve_feed
-    from solve.feed import Feed
+    from solve.feed import Feed, sources_for
     from solve.formats import json_lines, parse_fields
     from solve.kind import Options, Setting
     from solve.kinds import open_kind
     from solve.result_file import ResultFile
-    from solve.sources import sources_of
 
     began = time.perf_counter()
-    opened, columns, sources = (
-        open_kind(kind, Options.of(**choices)),
-        parse_fields(fields),
-        sources_of(files or ["-"], out),
-    )
+    opened = open_kind(kind, Options.of(**choices))
+    columns, sources = parse_fields(fields, opened.result_type.WRITTEN), sources_for(opened, files, out)
     require_timeout(timeout)
     if show and as_json:
         raise click.UsageError("--show prints text, and --json only JSON; give one of them")
     if dot is not None and dot.suffix.lower() not in (".dot", ".gv"):
         raise click.UsageError(f"the name of the drawing must end in .dot or .gv, and {dot.name} does not")
-    summary = _Summary()
+    summary = _Summary(opened.result_type.EFFORT)
     with ExitStack() as stack:
         display, result_file = stack.enter_context(Display()), None
         display.say(f"solving {opened.title}")
         if out is not None:
             stamp = {**opened.stamp, "input": [source.digest() for source in sources]}
-            result_file = stack.enter_context(ResultFile(out, columns, stamp))
+            result_file = stack.enter_context(ResultFile(out, columns, stamp, opened.result_type))
             if result_file.kept:
                 display.say(f"continuing {out}, which has {counted(result_file.kept, 'result')} already")
         setting = Setting.of(
@@ -101,7 +98,7 @@ def solve(
                 if as_json:
                     display.print(json_lines(ready, columns)[:-1])
                 elif out is None and not show:
-                    display.print(_table(opened, ready, columns if fields else _TABLE_FIELDS, not summary.statuses))
+                    display.print(_table(opened, ready, columns if fields else None, not summary.statuses))
                 for result, instance in zip(ready, instances, strict=False):
                     if show:
                         display.print(_in_full(opened, instance, result))
@@ -124,8 +121,9 @@ def _in_full(kind: "Kind", instance: "Instance", result: "Result") -> str:
     return "\n".join(map(printable, [heading, *kind.steps_of(instance, result).split("\n"), ""]))
 
 
-def _table(kind: "Kind", results: Sequence["Result"], fields: Sequence[str], with_header: bool) -> str:
+def _table(kind: "Kind", results: Sequence["Result"], chosen: Sequence[str] | None, with_header: bool) -> str:
     """Columns have fixed widths, as rows go out before the later ones are known."""
+    fields = chosen or kind.result_type.TABLE
 
     def cell(result: "Result", field: str) -> str:
         value = getattr(result, field)
@@ -142,23 +140,24 @@ def _table(kind: "Kind", results: Sequence["Result"], fields: Sequence[str], wit
     rows = [fields] if with_header else []
     for result in results:
         rows.append([cell(result, field) for field in fields])
-        details = [] if fields is not _TABLE_FIELDS else (result.solutions or [])[1:]
+        details = [] if chosen else (result.solutions or [])[1:]
         rows += [[*[""] * (len(fields) - 1), solution] for solution in details]
-        for each in result.iterations or [] if fields is _TABLE_FIELDS else []:
+        for each in [] if chosen else result.iterations or []:
             rows.append(["", "  bound", str(each["bound"]), f"{each['nodes']:,}", "", ""])
     return "\n".join(map(line, rows))
 
 
 class _Summary:
-    def __init__(self) -> None:
+    def __init__(self, effort: str) -> None:
+        self._effort = effort
         self.statuses: Counter[str] = Counter()
-        self._cost = self._nodes = 0
+        self._cost = self._effort_total = 0
         self._seconds = 0.0
 
     def add(self, results: Sequence["Result"]) -> None:
         self.statuses.update(result.status for result in results)
         self._cost += sum(result.cost or 0 for result in results)
-        self._nodes += sum(result.nodes for result in results)
+        self._effort_total += sum(map(attrgetter(self._effort), results))
         self._seconds += sum(result.seconds for result in results)
 
     def all_answered(self) -> bool:
@@ -168,7 +167,6 @@ class _Summary:
 
     def text(self, title: str, elapsed: float) -> str:
         counts = ", ".join(f"{count:,} {status}" for status, count in self.statuses.most_common()) or "no instances"
-        mean = f"; mean cost {self._cost / self.statuses['solved']:.2f}" if self.statuses["solved"] else ""
-        return (
-            f"{title}: {counts}{mean}; {self._nodes:,} nodes in {self._seconds:.2f} s of search; {elapsed:.2f} s in all"
-        )
+        mean = f"; mean cost {self._cost / self.statuses['solved']:.2f}" if self._cost else ""
+        effort = f"{self._effort_total:,} {self._effort} in {self._seconds:.2f} s of search"
+        return f"{title}: {counts}{mean}; {effort}; {elapsed:.2f} s in all"

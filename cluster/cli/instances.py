@@ -59,7 +59,7 @@ def generate(kind: str, count: int, seed: int | None, as_json: bool, **choices: 
 
 @click.command(cls=options.KindCommand)
 @click.argument("kind")
-@click.argument("files", nargs=-1, required=True)
+@click.argument("files", nargs=-1)
 @click.option("--results", "results_file", metavar="FILE", required=True, help="What solve wrote: JSON Lines or CSV.")
 @click.option("--goal", metavar="GOAL", help="Default: the one that the results name.")
 @options.as_json
@@ -67,25 +67,29 @@ def check(kind: str, files: tuple[str, ...], results_file: str, as_json: bool, *
     """Replay results, without the solver.
 
     It checks that each solution is legal, ends at the goal and has the stated cost, and that each unsolvable
-    board is so. A plan is run against every state and outcome. A replay cannot show that no shorter solution exists.
+    board is so. A plan is run against every state and outcome, and a game's values and strategies
+    are certified. A replay cannot show that no shorter solution exists.
 
     \b
     Example:
       pdbgen check 15-puzzle boards.txt --results results.jsonl
     """
     from solve.checking import check_results
-    from solve.feed import Feed
+    from solve.feed import Feed, sources_for
     from solve.formats import read_results
     from solve.kind import Options
     from solve.kinds import open_kind
     from solve.sources import sources_of
 
-    results = itertools.chain.from_iterable(map(read_results, sources_of([results_file])))
+    result_type = open_kind(kind, Options.of(**choices)).result_type
+    results = itertools.chain.from_iterable(read_results(each, result_type) for each in sources_of([results_file]))
     first = list(itertools.islice(results, 1))
     if "goal" in choices:
         choices["goal"] = choices["goal"] or next((str(each.goal) for each in first if each.goal), None)
     opened = open_kind(kind, Options.of(**choices))
-    instances = Feed.of_sources(opened, sources_of(files), Display()).waiting()
+    if not files and opened.own_instances() is None:
+        raise click.UsageError("name the files of the instances")
+    instances = Feed.of_sources(opened, sources_for(opened, files), Display()).waiting()
     total = faults = unchecked = 0
     for verdicts in _in_groups(check_results(opened, instances, itertools.chain(first, results))):
         failed = [verdict for verdict in verdicts if not verdict.ok]

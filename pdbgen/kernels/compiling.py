@@ -48,6 +48,11 @@ def subroutine(function: Function) -> Function:
     return cast(Function, dispatcher)
 
 
+def reduction(function: Function) -> Function:
+    """A subroutine whose floats may be added in any order, and so many at a time."""
+    return cast(Function, numba.njit(fastmath={"reassoc", "contract"}, **_INTERNAL)(function))
+
+
 def stage(function: Function) -> Function:
     """Part of a recursive subroutine. It is pasted in before types are inferred, so it may call that subroutine."""
     return cast(Function, numba.njit(inline="always", **_INTERNAL)(function))

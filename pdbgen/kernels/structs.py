@@ -1,7 +1,7 @@
 """Mutable records that kernels pass by address, for recursive searches and linked structures.
 
 A NamedTuple of arrays is copied at every call that is not inlined, and cannot change. A struct is one pointer. Its
-fields are integers, pointers, routines and other structs. One at address 0 is false, and stands for "none".
+fields are numbers, pointers, routines and other structs. One at address 0 is false, and stands for "none".
 """
 
 import ctypes
@@ -21,11 +21,13 @@ from pdbgen.kernels.intrinsics import instruction
 Int32 = Annotated[int, types.int32]
 """Stored in four bytes, and read as an int64 like any other integer."""
 Int32s = Annotated[Any, types.CPointer(types.int32)]
+UInt8s = Annotated[Any, types.CPointer(types.uint8)]
+Float64s = Annotated[Any, types.CPointer(types.float64)]
 Int64s = Annotated[Any, types.CPointer(types.int64)]
 
 
 class Struct(ctypes.Structure):
-    """Python reads and writes the same memory, and sees each field that is not an integer as an address."""
+    """Python reads and writes the same memory, and sees each field that is not a number as an address."""
 
     field_types: ClassVar[dict[str, Any]]
 
@@ -53,16 +55,15 @@ def struct(layout: type[Layout]) -> type[Layout]:
     """Lays out the annotated fields. A field of the struct's own type is annotated with its name in quotes."""
 
     def kernel_type(annotation: Any) -> Any:
-        if annotation is int:
-            return types.int64
+        if annotation in (int, float):
+            return types.int64 if annotation is int else types.float64
         if annotation == layout.__name__:
             return _StructType(layout)
         return _StructType(annotation) if isinstance(annotation, type) else annotation.__metadata__[0]
 
     layout.field_types = {name: kernel_type(each) for name, each in inspect.get_annotations(layout).items()}
-    layout._fields_ = [
-        (name, ctypes.c_int32 if kind == types.int32 else ctypes.c_int64) for name, kind in layout.field_types.items()
-    ]
+    stored: dict[Any, Any] = {types.int32: ctypes.c_int32, types.float64: ctypes.c_double}
+    layout._fields_ = [(name, stored.get(kind, ctypes.c_int64)) for name, kind in layout.field_types.items()]
     return layout
 
 

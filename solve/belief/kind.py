@@ -13,6 +13,7 @@ from solve.belief.plan_graph import plan_dot, plan_text
 from solve.belief.problem import ALGORITHMS, DEFAULT_ALGORITHM, Problem
 from solve.json_records import instance_of_record, read_records, whole_number
 from solve.kind import UNCHECKED, Choice, Instance, Options, Setting, Solver, Unfinished
+from solve.resident import Standing
 from solve.results import Result
 from solve.sources import Source
 
@@ -39,6 +40,8 @@ class Domain:
 class BeliefKind:
     """See `solve.kind.Kind`."""
 
+    result_type = Result
+
     def __init__(self, domain: Domain, options: Options) -> None:
         self._domain, self._choices = domain, dict(options.choices)
         self._limit = self._choices.pop(domain.limit_key, None)
@@ -47,6 +50,9 @@ class BeliefKind:
             raise unknown_name(f"algorithm for {domain.name}", self._algorithm, ALGORITHMS)
         self.title = domain.name
         self.stamp = {"kind": domain.name, "algorithm": self._algorithm, domain.limit_key: self._limit}
+
+    def own_instances(self) -> None:
+        return None
 
     def read(self, source: Source, listener: Listener) -> Iterator[Instance]:
         return read_records(source, self.instance_of, listener)
@@ -69,17 +75,15 @@ class BeliefKind:
         return None if instance.error is None else Result(instance.id, "invalid", message=instance.error)
 
     def prepare(self, sample: Sequence[Instance], count: int, setting: Setting) -> Callable[[], Solver]:
-        from solve.belief.solver import BeliefSolver, Terms
+        from solve.belief.solver import Terms, belief_solver
 
         domain, capacity = self._domain, setting.capacity
         memory = int(capacity.memory * _USUAL_MEMORY_SHARE) // min(capacity.workers, max(count, 1))
-        terms = Terms(self._algorithm, domain.has_tries, domain.limit_key, setting.timeout, max(memory, LEAST_MEMORY))
-        return partial(BeliefSolver, terms, domain.parse(domain.example, 0, "the example"))
+        terms = Terms(self._algorithm, domain.has_tries, domain.limit_key, max(memory, LEAST_MEMORY))
+        return partial(belief_solver, terms, domain.parse(domain.example, 0, "the example"), setting.timeout)
 
     def restore(self, instance: Instance, saved: Mapping[str, Any], setting: Setting) -> Unfinished:
-        from solve.belief.solver import Standing
-
-        return Standing(instance.id, instance.problem, saved["bound"], saved["nodes"], saved["seconds"])
+        return Standing.restored(instance.id, instance.problem, saved)
 
     def fault_in(self, instance: Instance, result: Result) -> str | None:
         from solve.belief.replay import worst_case_depth

@@ -30,6 +30,8 @@ MAX_WALK = 10**6
 class TileKind:
     """See `solve.kind.Puzzle`. A problem is a board."""
 
+    result_type = Result
+
     def __init__(self, name: str, options: Options) -> None:
         self._puzzle = puzzle = TilePuzzle.parse(name, options.goal)
         self._catalogues = Catalogues(puzzle, options.blank, options.mirror)
@@ -54,6 +56,9 @@ class TileKind:
             "algorithm": self._algorithm,
             "all": self._wants_all,
         }
+
+    def own_instances(self) -> None:
+        return None
 
     def read(self, source: Source, listener: Listener) -> Iterator[Instance]:
         return read_boards(source, self._puzzle, listener)

@@ -1,0 +1,1 @@
+"""Simple stochastic games, with a proof of every answer."""

@@ -1,0 +1,1 @@
+"""Values as fractions, by the classic algorithms."""

@@ -1,0 +1,47 @@
+"""Tells the forms apart. A `.tra` file is known by its name, and the others by their first lines."""
+
+import itertools
+from collections.abc import Iterator
+
+from pdbgen.errors import InputError
+from pdbgen.events import Listener
+from solve.games.files.drn import read_drn
+from solve.games.files.json_games import instance_of_game, loads
+from solve.games.files.models import Objective, game_of
+from solve.games.files.prism import read_prism
+from solve.games.files.rudich import FIRST_NODE, read_ssg
+from solve.games.game import Game
+from solve.json_records import read_records
+from solve.kind import Instance
+from solve.sources import Source
+
+_MOST_OPENING_LINES = 10_000
+
+
+def read_games(source: Source, objective: Objective, listener: Listener) -> Iterator[Instance]:
+    lines, head = source.lines(), []
+    for line in itertools.islice(lines, _MOST_OPENING_LINES):
+        head.append(line)
+        if line.lstrip().startswith(("{", "[", "@")) or FIRST_NODE.match(line):
+            break
+    if not any(map(str.strip, head)):
+        return
+    if head[-1].lstrip().startswith(("{", "[")):
+        yield from read_records(source, instance_of_game, listener, itertools.chain(head, lines), loads)
+        return
+    try:
+        game = _whole_file("".join([*head, *lines]), head[-1], source, objective)
+    except InputError as error:
+        yield Instance("", error=f"{source.name}: {error}")
+    else:
+        yield Instance("", game)
+
+
+def _whole_file(text: str, telling_line: str, source: Source, objective: Objective) -> Game:
+    if "\0" in text:
+        raise InputError("it is not UTF-8 text; save it as UTF-8")
+    if source.suffix == ".tra":
+        if source.companion is None:
+            raise InputError("its labels are missing: it needs a .lab file of the same name beside it")
+        return game_of(read_prism(text, "".join(source.companion.lines())), objective)
+    return game_of(read_drn(text), objective) if telling_line.lstrip().startswith("@") else read_ssg(text)

@@ -1,0 +1,1 @@
+"""Values in floating point, between bounds that are proved."""

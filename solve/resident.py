@@ -1,0 +1,125 @@
+"""Hosts work that cannot be paused and sent elsewhere, such as a recursive search with large tables.
+
+Each instance runs in a thread of its own and stays on its worker. A turn only waits for it.
+"""
+
+import threading
+import time
+import weakref
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Future, wait
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol
+
+from solve.results import Result
+
+NO_DEADLINE = (1 << 63) - 1
+STACK_BYTES = 400 << 20
+_STACK_SIZE_LOCK = threading.Lock()
+
+
+@dataclass
+class Task:
+    name: str
+    problem: Any
+    progress: Mapping[str, Any]
+    """What an earlier run saved, if any. The engine may put a live view of its own progress here."""
+    earlier_seconds: float
+    timeout: float | None
+    began: int = field(default_factory=time.monotonic_ns)
+
+    @property
+    def deadline(self) -> int:
+        """On the monotonic clock, in nanoseconds."""
+        return NO_DEADLINE if self.timeout is None else int(min(self.began + self.timeout * 1e9, NO_DEADLINE // 2))
+
+    @property
+    def seconds(self) -> float:
+        return round(self.earlier_seconds + (time.monotonic_ns() - self.began) / 1e9, 6)
+
+
+class Engine(Protocol):
+    def solve(self, task: Task) -> Result: ...
+
+    def stop(self) -> None:
+        """Ends the task soon, and for good. It is called from another thread."""
+
+
+@dataclass
+class Standing:
+    """How far a task has come. See `solve.kind.Unfinished`."""
+
+    name: str
+    problem: Any
+    """None once a worker has it."""
+    progress: Mapping[str, Any] = field(default_factory=dict)
+    seconds: float = 0.0
+    result: Result | None = None
+    is_out: bool = False
+    is_resident = True
+
+    @classmethod
+    def restored(cls, name: str, problem: Any, saved: Mapping[str, Any]) -> "Standing":
+        return cls(name, problem, saved, saved["seconds"])
+
+    def take(self, parts: int) -> "Standing | None":
+        was_out, self.is_out = self.is_out, True
+        return None if was_out else replace(self)
+
+    def give_back(self, outcome: "Standing") -> Result | None:
+        vars(self).update(vars(outcome))
+        return outcome.result
+
+    def saved(self) -> Mapping[str, Any]:
+        return {**self.progress, "seconds": self.seconds}
+
+
+class ResidentSolver:
+    """See `solve.kind.Solver`. The thread holds no reference to it, so that its end can stop the engine."""
+
+    def __init__(self, engine: Engine, timeout: float | None) -> None:
+        self._engine, self._timeout = engine, timeout
+        self._running: tuple[Task, Future[Result]] | None = None
+        weakref.finalize(self, engine.stop)
+
+    @property
+    def is_busy(self) -> bool:
+        return self._running is not None
+
+    def start(self, instances: Sequence[tuple[str, Any]], seconds: float) -> Sequence[Result | Standing]:
+        outcomes: list[Result | Standing] = []
+        deadline = time.monotonic() + seconds
+        for name, problem in instances:
+            if self.is_busy or (outcomes and time.monotonic() > deadline):
+                break
+            standing = self.resume(Standing(name, problem), deadline - time.monotonic())
+            outcomes.append(standing.result or standing)
+        return outcomes
+
+    def resume(self, piece: Standing, seconds: float) -> Standing:
+        if self._running is None:
+            task = Task(piece.name, piece.problem, piece.progress, piece.seconds, self._timeout)
+            self._running = task, _in_deep_thread(self._engine, task)
+        task, future = self._running
+        result = future.result() if wait([future], max(seconds, 0)).done else None
+        if result is not None:
+            self._running = None
+        return Standing(task.name, None, dict(task.progress), task.seconds, result)
+
+
+def _in_deep_thread(engine: Engine, task: Task) -> Future[Result]:
+    outcome: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(engine.solve(task))
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    with _STACK_SIZE_LOCK:  # the size is one setting for the whole process
+        usual = threading.stack_size(STACK_BYTES)
+        try:
+            threading.Thread(target=run, name="resident", daemon=True).start()
+        finally:
+            threading.stack_size(usual)
+    return outcome
