@@ -17,6 +17,10 @@ from solve.games.game import Game
 OPEN = -1
 MOST_DENSE = 1000
 KRYLOV_VECTORS = 9
+_ONE_FOR_EACH_ARC = (
+    *("targets", "weights", "chances", "entries"),
+    *("term_nodes", "term_chances", "term_items", "near_places", "near_chances"),
+)
 
 
 @struct
@@ -109,9 +113,7 @@ class Workspace:
         self.nodes, self.arcs = nodes, arcs
         items = 2 * nodes + 4
         lengths = {
-            **dict.fromkeys(
-                ("entries", "term_nodes", "term_chances", "term_items", "near_places", "near_chances"), arcs
-            ),
+            **dict.fromkeys(_ONE_FOR_EACH_ARC, arcs),
             "options": 2 * arcs,
             "counts": 256,
             "vectors": KRYLOV_VECTORS * (nodes + 1),
