@@ -11,6 +11,7 @@ from pdbgen.errors import InputError
 from pdbgen.events import Listener, Progress, ignore
 from pdbgen.tiles.patterns import Pattern
 from pdbgen.tiles.puzzle import Goal
+from solve.bundles import Packed
 from solve.feed import SAMPLE_SIZE, Feed
 from solve.kind import Instance, Kind, Options, Setting, Solver, Unfinished
 from solve.kinds import open_kind
@@ -94,8 +95,10 @@ def require_timeout(timeout: float | None) -> None:
 
 def solve_feed(
     kind: Kind, feed: Feed, setting: Setting, out: ResultFile | None = None
-) -> Generator[list[Result], None, None]:
+) -> Generator[Sequence[Result], None, None]:
     """Yields the results in input order, some at a time. With `out`, each is saved there as soon as it exists."""
+    if kind.bundles:
+        feed = Feed.of_values(kind, kind.bundles)
     sample = [instance for _, instance in feed.sample(lambda position: out is None or not out.has(position))]
     kept = 0 if out is None else out.kept
     if not kept:
@@ -127,7 +130,7 @@ class _JournalCheckpoints:
 
 def _in_order(
     running: Iterator[Finished], feed: Feed, listener: Listener, out: ResultFile | None
-) -> Iterator[list[Result]]:
+) -> Iterator[Sequence[Result]]:
     held_back: dict[int, Result] = {}
     position, done = 0, 0 if out is None else out.kept
     for finished in running:
@@ -137,10 +140,11 @@ def _in_order(
         done += len(finished)
         listener(Progress("solving", done, feed.expected()))
         for ready in _runs_from(position, held_back, out):
-            if out is not None:
-                out.write(ready)
             position += len(ready)
-            yield ready
+            for results in [each.solution for each in ready] if isinstance(ready[0].solution, Packed) else [ready]:
+                if out is not None:
+                    out.write(results)
+                yield results
 
 
 def _runs_from(position: int, held_back: dict[int, Result], out: ResultFile | None) -> Iterator[list[Result]]:
@@ -149,7 +153,7 @@ def _runs_from(position: int, held_back: dict[int, Result], out: ResultFile | No
     while position in held_back or (out is not None and out.has(position)):
         ready.append(held_back.pop(position) if out is None or position in held_back else out.saved(position))
         position += 1
-        if len(ready) == SAMPLE_SIZE:
+        if len(ready) == SAMPLE_SIZE or isinstance(ready[0].solution, Packed):
             yield ready
             ready = []
     if ready:

@@ -10,6 +10,7 @@ from typing import Any
 import orjson
 
 from pdbgen.errors import InputError, unknown_name
+from solve.bundles import Packed
 from solve.results import Result
 from solve.sources import MAX_LINE, Source
 
@@ -41,6 +42,8 @@ def parse_fields(text: str | None, known: tuple[str, ...]) -> Sequence[str]:
 
 
 def json_lines(results: Sequence[Result], fields: Sequence[str]) -> bytes:
+    if isinstance(results, Packed) and fields is results.result_type.WRITTEN:
+        return results.lines
     is_whole = not results or fields is results[0].WRITTEN
     records = results if is_whole else ({field: getattr(each, field) for field in fields} for each in results)
     return b"".join([orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE) for record in records])

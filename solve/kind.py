@@ -132,6 +132,10 @@ class Kind(Protocol):
     @property
     def result_type(self) -> type[Result]: ...
 
+    @property
+    def bundles(self) -> range | None:
+        """If its own instances are solved in `solve.bundles`, the value for the first of each."""
+
     def own_instances(self) -> Sequence[Any] | None:
         """Values for `instance_of`, if the options call for these in place of any input."""
 

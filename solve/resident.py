@@ -82,15 +82,11 @@ class ResidentSolver:
         self._running: tuple[Task, Future[Result]] | None = None
         weakref.finalize(self, engine.stop)
 
-    @property
-    def is_busy(self) -> bool:
-        return self._running is not None
-
     def start(self, instances: Sequence[tuple[str, Any]], seconds: float) -> Sequence[Result | Standing]:
         outcomes: list[Result | Standing] = []
         deadline = time.monotonic() + seconds
         for name, problem in instances:
-            if self.is_busy or (outcomes and time.monotonic() > deadline):
+            if self._running or (outcomes and time.monotonic() > deadline):
                 break
             standing = self.resume(Standing(name, problem), deadline - time.monotonic())
             outcomes.append(standing.result or standing)

@@ -10,6 +10,7 @@ import orjson
 
 import pdbgen
 from pdbgen.errors import InputError
+from solve.bundles import Packed, journal_text, result_in_journal
 from solve.formats import csv_rows, json_lines
 from solve.results import RETRIED, Result
 from storage.files import PARTIAL_SUFFIX
@@ -26,6 +27,7 @@ class ResultFile:
         self._journal = Journal(path.with_name(f"{path.name}.journal"), stamp, pdbgen.__version__)
         self._stream: IO[bytes] | None = None
         self._written = 0
+        """In the journal's positions."""
         try:
             self._load()
         except BaseException:
@@ -49,11 +51,11 @@ class ResultFile:
             raise InputError(f"{self._path} exists, and has no journal to continue from. {advice}")
 
     def saved(self, position: int) -> Result:
-        return self._result_type(**orjson.loads(self._journal.read(position)))
+        return result_in_journal(self._journal.read(position), self._result_type)
 
     def save(self, finished: Sequence[tuple[int, Result]]) -> None:
         self._append(
-            [(b"retry" if each.status in RETRIED else b"final", at, orjson.dumps(each)) for at, each in finished]
+            [(b"retry" if each.status in RETRIED else b"final", at, journal_text(each)) for at, each in finished]
         )
 
     def saved_progress(self, position: int) -> Any:
@@ -75,7 +77,7 @@ class ResultFile:
             stream.write(",".join(self._fields).encode() + b"\r\n")
         stream.write((csv_rows if is_csv else json_lines)(results, self._fields))
         stream.flush()
-        self._written += len(results)
+        self._written += 1 if isinstance(results, Packed) else len(results)
         if self._draft is not None and self._written >= self._journal.extent:
             self._draft.replace(self._path)
             self._draft = None

@@ -1,10 +1,8 @@
 """`pdbgen solve`."""
 
 import time
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
-from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +13,7 @@ from cluster.cli.display import Display, counted, printable
 from cluster.cli.signals import Stopped
 
 if TYPE_CHECKING:
+    from solve.bundles import Tally
     from solve.kind import Instance, Kind
     from solve.results import Result
 
@@ -64,11 +63,13 @@ def solve(
       pdbgen solve 15-puzzle boards.txt --heuristic 7-8 --out results.jsonl
     """
     from solve.batches import require_timeout, solve_feed
+    from solve.bundles import Tally
     from solve.feed import Feed, sources_for
     from solve.formats import json_lines, parse_fields
     from solve.kind import Options, Setting
     from solve.kinds import open_kind
     from solve.result_file import ResultFile
+    from solve.results import ANSWERS
 
     began = time.perf_counter()
     opened = open_kind(kind, Options.of(**choices))
@@ -78,7 +79,7 @@ def solve(
         raise click.UsageError("--show prints text, and --json only JSON; give one of them")
     if dot is not None and dot.suffix.lower() not in (".dot", ".gv"):
         raise click.UsageError(f"the name of the drawing must end in .dot or .gv, and {dot.name} does not")
-    summary = _Summary(opened.result_type.EFFORT)
+    tally = Tally()
     with ExitStack() as stack:
         display, result_file = stack.enter_context(Display()), None
         display.say(f"solving {opened.title}")
@@ -86,7 +87,8 @@ def solve(
             stamp = {**opened.stamp, "input": [source.digest() for source in sources]}
             result_file = stack.enter_context(ResultFile(out, columns, stamp, opened.result_type))
             if result_file.kept:
-                display.say(f"continuing {out}, which has {counted(result_file.kept, 'result')} already")
+                kept = counted(result_file.kept, "bundle" if opened.bundles else "result")
+                display.say(f"continuing {out}, which has {kept} already")
         setting = Setting.of(
             stack.enter_context(options.pool_at(address, workers)), store, cache, memory, timeout, display
         )
@@ -98,20 +100,20 @@ def solve(
                 if as_json:
                     display.print(json_lines(ready, columns)[:-1])
                 elif out is None and not show:
-                    display.print(_table(opened, ready, columns if fields else None, not summary.statuses))
-                for result, instance in zip(ready, instances, strict=False):
+                    display.print(_table(opened, ready, columns if fields else None, not tally.statuses))
+                for result, instance in zip(ready if show or dot else [], instances, strict=False):
                     if show:
                         display.print(_in_full(opened, instance, result))
                     if drawing and result.status == "solved":
                         drawing.write(opened.drawing_of(instance, result).encode())
-                summary.add(ready)
+                tally.add(ready)
         except Stopped as stop:
             if out is not None:
                 stop.add_note("The finished results are saved. Run the same command again to do the rest.")
             raise
     if not as_json:
-        click.echo(summary.text(opened.title, time.perf_counter() - began) + (f"; results in {out}" if out else ""))
-    return 0 if summary.all_answered() else 1
+        click.echo(_summary(opened, tally, time.perf_counter() - began) + (f"; results in {out}" if out else ""))
+    return 0 if tally.statuses.keys() <= set(ANSWERS) else 1
 
 
 def _in_full(kind: "Kind", instance: "Instance", result: "Result") -> str:
@@ -147,26 +149,8 @@ def _table(kind: "Kind", results: Sequence["Result"], chosen: Sequence[str] | No
     return "\n".join(map(line, rows))
 
 
-class _Summary:
-    def __init__(self, effort: str) -> None:
-        self._effort = effort
-        self.statuses: Counter[str] = Counter()
-        self._cost = self._effort_total = 0
-        self._seconds = 0.0
-
-    def add(self, results: Sequence["Result"]) -> None:
-        self.statuses.update(result.status for result in results)
-        self._cost += sum(result.cost or 0 for result in results)
-        self._effort_total += sum(map(attrgetter(self._effort), results))
-        self._seconds += sum(result.seconds for result in results)
-
-    def all_answered(self) -> bool:
-        from solve.results import ANSWERS
-
-        return self.statuses.keys() <= set(ANSWERS)
-
-    def text(self, title: str, elapsed: float) -> str:
-        counts = ", ".join(f"{count:,} {status}" for status, count in self.statuses.most_common()) or "no instances"
-        mean = f"; mean cost {self._cost / self.statuses['solved']:.2f}" if self._cost else ""
-        effort = f"{self._effort_total:,} {self._effort} in {self._seconds:.2f} s of search"
-        return f"{title}: {counts}{mean}; {effort}; {elapsed:.2f} s in all"
+def _summary(kind: "Kind", tally: "Tally", elapsed: float) -> str:
+    counts = ", ".join(f"{count:,} {status}" for status, count in tally.statuses.most_common()) or "no instances"
+    mean = f"; mean cost {tally.cost / tally.statuses['solved']:.2f}" if tally.cost else ""
+    effort = f"{tally.effort:,} {kind.result_type.EFFORT} in {tally.seconds:.2f} s of search"
+    return f"{kind.title}: {counts}{mean}; {effort}; {elapsed:.2f} s in all"

@@ -40,7 +40,7 @@ class Domain:
 class BeliefKind:
     """See `solve.kind.Kind`."""
 
-    result_type = Result
+    result_type, bundles = Result, None
 
     def __init__(self, domain: Domain, options: Options) -> None:
         self._domain, self._choices = domain, dict(options.choices)

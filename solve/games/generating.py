@@ -50,12 +50,14 @@ class RandomGames:
         )
         return Game(kinds, first_arcs, targets, weights, ranks, (Fraction(0), Fraction(1)))
 
-    def solved(self, numbers: list[int], start: int) -> tuple[NDArray[np.void], NDArray[np.float64], NDArray[np.int32]]:
+    def solved(self, numbers: range, start: int) -> tuple[NDArray[np.void], NDArray[np.float64], NDArray[np.int32]]:
         """A row of `OUTCOME`, of values and of choices for each."""
         work, outcomes = self._workspace.work, np.empty(len(numbers), OUTCOME)
         values, choices = np.empty((len(numbers), self._size)), np.empty((len(numbers), self._size), np.int32)
         work.start = start
-        _solve_games(work.address, self._dice.address, np.array(numbers, np.int64), outcomes, values, choices)
+        _solve_games(
+            work.address, self._dice.address, np.arange(numbers.start, numbers.stop), outcomes, values, choices
+        )
         return outcomes, values, choices
 
 

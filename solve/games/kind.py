@@ -49,6 +49,7 @@ CHOICES = (
 )
 _SHAPE_CHOICES = tuple(inspect.signature(Shape.of).parameters)
 MAX_GAMES = 10**15
+_NODES_IN_BUNDLE, _LEAST_BUNDLE = 1 << 15, 16
 
 
 class GameKind:
@@ -69,7 +70,10 @@ class GameKind:
             raise InputError(f"random games are numbered up to {MAX_GAMES:,}")
         if self._count is not None and (self._start or 0) >= self._shape.nodes:
             raise InputError(f"the start is {self._start}, but the nodes are 0 to {self._shape.nodes - 1}")
-        self.stamp = {"kind": "ssg", "algorithm": self._algorithm, **choices}
+        size = _NODES_IN_BUNDLE // self._shape.nodes
+        is_bundled = self._count and self._algorithm == DEFAULT and "exact" not in choices and size >= _LEAST_BUNDLE
+        self.bundles = range(1, choices["random"] + 1, size) if is_bundled else None
+        self.stamp = {"kind": "ssg", "algorithm": self._algorithm, "bundle": self.bundles and size, **choices}
 
     def own_instances(self) -> Sequence[Any] | None:
         if self._count is not None:
@@ -100,11 +104,11 @@ class GameKind:
         return None if instance.error is None else GameResult(instance.id, "invalid", message=instance.error)
 
     def prepare(self, sample: Sequence[Instance], count: int, setting: Setting) -> Callable[[], Solver]:
-        from solve.games.solver import GameSolver, Terms
+        from solve.games.solver import Terms, game_solver
 
         how = self._algorithm, self._choices.get("algorithm_seed", 0), "exact" in self._choices
-        terms = Terms(*how, None if self._count is None else self._shape, self._seed, self._start or 0)
-        return functools.partial(GameSolver, terms, setting.timeout)
+        terms = Terms(*how, None if self._count is None else self._shape, self._seed, self._start or 0, self.bundles)
+        return functools.partial(game_solver, terms, setting.timeout)
 
     def restore(self, instance: Instance, saved: Mapping[str, Any], setting: Setting) -> Unfinished:
         return Standing(instance.id, instance.problem)

@@ -1,23 +1,22 @@
-"""Games on one worker. A problem is a `Game`, or the number of a random one."""
+"""Games on one worker. A problem is a `Game`, or the number of a random one or of the first of a bundle."""
 
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import orjson
 from numpy.typing import NDArray
 
-from solve.games.algorithms import DEFAULT, GaveUpError
+from solve.bundles import Packed, Tally
+from solve.games.algorithms import GaveUpError
 from solve.games.answers import Arbiter, as_floats
 from solve.games.game import NO_CHOICE, Game
 from solve.games.generating import RandomGames
 from solve.games.results import GameResult
 from solve.games.shapes import Shape
-from solve.resident import ResidentSolver, Standing, Task
+from solve.resident import ResidentSolver, Task
 from solve.results import Result
-
-_MOST_NODES_IN_BULK, _NODES_PER_CALL = 2000, 50_000
 
 
 @dataclass(frozen=True)
@@ -26,26 +25,40 @@ class Terms:
     algorithm_seed: int
     wants_exact: bool
     shape: Shape | None
+    """This and the rest are for random games."""
     seed: int
     start: int
-    """The last three are for random games."""
+    bundles: range | None
+
+
+def game_solver(terms: Terms, timeout: float | None) -> ResidentSolver:
+    return ResidentSolver(_Engine(terms), timeout)
 
 
 class _Engine:
     def __init__(self, terms: Terms) -> None:
         """Solving a game now loads what the algorithm needs, so that no instance is charged for that."""
         self._terms, self._arbiter = terms, Arbiter()
-        self.random = terms.shape and RandomGames(terms.shape, terms.seed)
-        self._arbiter.answer(Game.lone_sink(), terms.algorithm, 0, terms.wants_exact)
-        if self.random:
-            RandomGames(Shape.of(), 0).game(0)
+        self._random = terms.shape and RandomGames(terms.shape, terms.seed)
+        if self._random and terms.bundles:
+            self._random.solved(range(0), 0)
+        else:
+            self._arbiter.answer(Game.lone_sink(), terms.algorithm, 0, terms.wants_exact)
 
     def stop(self) -> None:
         self._arbiter.stop()
 
     def solve(self, task: Task) -> Result:
-        terms, self._arbiter.deadline = self._terms, task.deadline
-        game = replace(self.random.game(task.problem), start=terms.start) if self.random else task.problem
+        if self._random and (bundles := self._terms.bundles):
+            numbers = range(task.problem, min(task.problem + bundles.step, bundles.stop))
+            return self._solve_many(self._random, numbers, task.timeout).as_bundle()
+        return self._solve_one(task)
+
+    def _solve_one(self, task: Task) -> GameResult:
+        terms = self._terms
+        game = replace(self._random.game(task.problem), start=terms.start) if self._random else task.problem
+        task.began = time.monotonic_ns()
+        self._arbiter.deadline = task.deadline
         try:
             answer = self._arbiter.answer(game, terms.algorithm, terms.algorithm_seed, terms.wants_exact)
         except TimeoutError:
@@ -61,46 +74,53 @@ class _Engine:
         figures = values[game.start], values, bound, answer.above_half
         return GameResult(task.name, "solved", *figures, True, strategies, answer.steps, task.seconds)
 
+    def _solve_many(self, games: RandomGames, numbers: range, timeout: float | None) -> Packed:
+        """Arrays become text a whole bundle at a time, because this part holds the GIL."""
+        began, start = time.perf_counter(), self._terms.start
+        outcomes, values, choices = games.solved(numbers, start)
+        each, is_solved = round((time.perf_counter() - began) / len(numbers), 7), outcomes["above_half"] >= 0
+        columns = {
+            "id": [b'"%d"' % number for number in numbers],
+            "status": b'"solved"',
+            "value": _cells(values[:, start]),
+            "values": _rows(_text(values)),
+            "error_bound": _cells(outcomes["error_bound"]),
+            "above_half": _cells(outcomes["above_half"] > 0),
+            "optimal": b"true",
+            "solution": _rows(_text(choices).replace(b"%d" % NO_CHOICE, b"null")),
+            "steps": _cells(outcomes["steps"]),
+            "seconds": orjson.dumps(each),
+            "message": b"null",
+        }
+        forms = {"values": b"[%b]", "solution": b"[%b]"}
+        parts = (
+            b'"%b":%b' % (name.encode(), cells if isinstance(cells, bytes) else forms.get(name, b"%b"))
+            for name, cells in columns.items()
+        )
+        form, varying = b"{%b}\n" % b",".join(parts), (cells for cells in columns.values() if isinstance(cells, list))
+        lines, solved = list(map(form.__mod__, zip(*varying, strict=True))), int(is_solved.sum())
+        tally = Tally(effort=int(outcomes["steps"][is_solved].sum()), seconds=each * solved)
+        tally.statuses.update({"solved": solved} if solved else {})
+        for place in np.flatnonzero(~is_solved).tolist():
+            result = self._solve_one(Task(str(numbers[place]), numbers[place], {}, each, timeout))
+            lines[place] = orjson.dumps(result, option=orjson.OPT_APPEND_NEWLINE)
+            tally.add([result])
+        return Packed(b"".join(lines), GameResult, tally)
 
-def _strategies(choices: NDArray[np.int32], offsets: NDArray[np.int32] | int) -> list[Any]:
+
+def _text(array: NDArray[Any]) -> bytes:
+    return orjson.dumps(np.ascontiguousarray(array), option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def _cells(column: NDArray[Any]) -> list[bytes]:
+    return _text(column)[1:-1].split(b",")
+
+
+def _rows(table: bytes) -> list[bytes]:
+    return table[2:-2].split(b"],[")
+
+
+def _strategies(choices: NDArray[np.int32], offsets: NDArray[np.int32]) -> list[Any]:
     named = (choices - offsets).astype(object)
     named[choices == NO_CHOICE] = None
     return list(named.tolist())
-
-
-class GameSolver(ResidentSolver):
-    """Small random games are made and solved many to a call. Any other goes to the engine alone."""
-
-    def __init__(self, terms: Terms, timeout: float | None) -> None:
-        super().__init__(engine := _Engine(terms), timeout)
-        is_plain = terms.algorithm == DEFAULT and not terms.wants_exact
-        self._terms, self._bulk = terms, None
-        if terms.shape and engine.random and is_plain and terms.shape.nodes <= _MOST_NODES_IN_BULK:
-            self._bulk, self._bulk_size = engine.random, _NODES_PER_CALL // terms.shape.nodes
-            self._bulk.solved([], 0)
-
-    def start(self, instances: Sequence[tuple[str, Any]], seconds: float) -> Sequence[Result | Standing]:
-        if self._bulk is None or self.is_busy:
-            return super().start(instances, seconds)
-        outcomes: list[Result | Standing] = []
-        deadline = time.monotonic() + seconds
-        while len(outcomes) < len(instances) and not (outcomes and time.monotonic() > deadline):
-            group = instances[len(outcomes) : len(outcomes) + self._bulk_size]
-            for instance, result in zip(group, self._in_bulk(self._bulk, group), strict=True):
-                outcomes += [result] if result else super().start([instance], seconds)
-                if self.is_busy:
-                    return outcomes
-        return outcomes
-
-    def _in_bulk(self, games: RandomGames, group: Sequence[tuple[str, int]]) -> list[GameResult | None]:
-        """None for each that needs fractions."""
-        began, start = time.perf_counter(), self._terms.start
-        outcomes, values, choices = games.solved([number for _, number in group], start)
-        each = round((time.perf_counter() - began) / len(group), 7)
-        rows = zip(group, outcomes.tolist(), values.tolist(), _strategies(choices, 0), strict=True)
-        return [
-            GameResult(name, "solved", own[start], own, bound, half > 0, True, moves, steps, each)
-            if half >= 0
-            else None
-            for (name, _), (half, steps, bound), own, moves in rows
-        ]

@@ -30,7 +30,7 @@ MAX_WALK = 10**6
 class TileKind:
     """See `solve.kind.Puzzle`. A problem is a board."""
 
-    result_type = Result
+    result_type, bundles = Result, None
 
     def __init__(self, name: str, options: Options) -> None:
         self._puzzle = puzzle = TilePuzzle.parse(name, options.goal)

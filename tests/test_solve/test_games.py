@@ -11,6 +11,7 @@ from solve.games.algorithms import ALGORITHMS
 from solve.games.exact.graph import Graph
 from solve.games.exact.orders import pivot_orders
 from solve.games.files.json_games import instance_of_game
+from solve.games.results import GameResult
 
 SINKS = [{"kind": "sink", "value": 0}, {"kind": "sink", "value": 1}]
 
@@ -226,3 +227,16 @@ def test_a_game_is_drawn_with_its_values_and_strategies(tmp_path):
     game = json.dumps({"nodes": [{"kind": "max", "to": [1, 2]}, *SINKS]})
     assert "moves to 2" in running.pdbgen("solve", "ssg", game, "--show", "--dot", tmp_path / "game.dot").stdout
     assert "0 -> 2 [penwidth=3]" in (tmp_path / "game.dot").read_text()
+
+
+def test_bundles_of_random_games_are_resumed(tmp_path):
+    out, journal = tmp_path / "out.jsonl", tmp_path / "out.jsonl.journal"
+    command = "solve", "ssg", "--random", 2500, "--weights", 1000, "--out", out
+    first = running.records(*command)
+    assert [list(record) for record in first] == [list(GameResult.WRITTEN)] * 2500
+    lines = journal.read_bytes().splitlines(True)
+    journal.write_bytes(b"".join(line for line in lines if b" final 1 " not in line))
+    second = running.records(*command)
+    assert second == list(map(json.loads, out.read_text().splitlines()))
+    assert second[:1024] == first[:1024] and second != first
+    assert [record["values"] for record in second] == [record["values"] for record in first]

@@ -189,7 +189,8 @@ def _correct(work: Work, size: int, tolerance: float, seed: int) -> None:
             residual[place],
             0,
         )
-    overlap, enough = _dot(shadow, residual, size), size * (tolerance / 8) ** 2
+    overlap = _dot(shadow, residual, size)
+    enough = min(size * (tolerance / 8) ** 2, _dot(residual, residual, size) / 100)  # a few rows may hold all of it
     for _ in range(_MOST_ITERATIONS):
         _sweep(work, size, direction, scratch, 0.0, moved)
         stride = -overlap / _dot(shadow, moved, size)
