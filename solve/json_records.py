@@ -2,11 +2,12 @@
 
 import difflib
 import functools
+import json
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from json import JSONDecodeError
 from numbers import Real
-from typing import Any
+from typing import Any, cast
 
 import orjson
 
@@ -17,6 +18,14 @@ from solve.kind import Instance
 from solve.sources import MAX_LINE, Source
 
 ID_NAMES = ("id", "name", "number", "no", "no.", "#", "instance", "label", "index")
+_SYNONYMS = (
+    ("max_depth", "max_moves", "limit"),
+    ("percepts", "sensors", "sense", "senses", "observations"),
+    ("record", "moves", "history", "tries"),
+    ("initial", "start", "init"),
+    ("dirt", "dirty"),
+)
+"""Keys that users take for one another."""
 _STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"')
 
 Loader = Callable[[str], Any]
@@ -88,6 +97,18 @@ def _values(source: Source, lines: Iterator[str], loads: Loader) -> Iterator[tup
         yield _parsed(gathered, first, loads)
 
 
+def loads_without_repeats(text: str) -> Any:
+    """Where a key stands twice, JSON readers keep the last and lose the other."""
+
+    def as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(made := dict(pairs)) < len(pairs):
+            ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
+            raise InputError(f"the key {key!r:.80} stands twice in one object")
+        return made
+
+    return json.loads(text, object_pairs_hook=as_object)
+
+
 def _awaits_value(lines: Sequence[str]) -> bool:
     """Whether an object on the next line would continue these. One line alone is likelier to be cut short."""
     return lines[-1].endswith(("[", ":") if len(lines) == 1 else ("[", ":", ","))
@@ -99,8 +120,10 @@ def _parsed(lines: Sequence[str], first: int, loads: Loader) -> tuple[int, Any]:
         return first, InputError("it is not UTF-8 text; save the file as UTF-8")
     try:
         return first, loads(text)
-    except JSONDecodeError as error:
+    except json.JSONDecodeError as error:
         return first + error.lineno - 1, InputError(f"not valid JSON: {error.msg}")
+    except InputError as error:
+        return first, error
     except (RecursionError, ValueError):
         return first, InputError("its JSON is nested too deeply, or has an integer of over 4,300 digits")
 
@@ -139,12 +162,13 @@ def refuse_misspelt(fields: Mapping[str, Any], known: Sequence[str]) -> None:
     """Other keys are the user's own, unless one is close to a key that is missing."""
     for key in fields.keys() - {*ID_NAMES, *known}:
         if meant := _nearest(key, tuple(name for name in known if name not in fields)):
-            raise InputError(f"unknown key {key!r}; did you mean {meant[0]!r}?")
+            raise InputError(f"unknown key {key!r:.80}; did you mean {meant[0]!r}?")
 
 
 @functools.lru_cache(1024)
 def _nearest(key: str, known: Sequence[str]) -> list[str]:
-    return difflib.get_close_matches(key, known, 1, 0.75)
+    alike = [name for names in _SYNONYMS if key in names for name in names if name in known]
+    return alike or difflib.get_close_matches(key, known, 1, 0.75)
 
 
 def required(fields: Mapping[str, Any], key: str) -> Any:
@@ -156,7 +180,12 @@ def required(fields: Mapping[str, Any], key: str) -> Any:
 def whole_number(fields: Mapping[str, Any], key: str, least: int, most: int) -> int:
     value = required(fields, key)
     number = float(value) if isinstance(value, str) and re.fullmatch(r"\s*[0-9]{1,18}(\.0*)?\s*", value) else value
-    if isinstance(number, bool) or not isinstance(number, Real) or not least <= float(number) <= most or number % 1:
+    if (
+        isinstance(number, bool)
+        or not isinstance(number, Real)
+        or not least <= cast(float, number) <= most
+        or number % 1
+    ):
         name = key if " " in key else repr(key)
         raise InputError(f"{name} is a whole number from {least} to {most:,}, not {value!r:.80}")
     return int(float(number))

@@ -24,6 +24,8 @@ _CLOSURE_WORK_SHARE = 1 / 16
 _NODES_PER_ROUND = 200
 """What a round of deepening counts as, beyond its nodes."""
 _FIRST_CLOSURE_WORK = 10_000
+_LEAST_HOPELESS_DEPTH = 200
+"""Once the closure has not fitted, nothing else would end the deepening, so it goes only this far or twice as far."""
 _NEAR_LIMIT = 8
 """So few rounds from a limit, the deepening is left to reach it."""
 
@@ -81,7 +83,7 @@ class Planner:
             search = self.workspace.begin(world, initial, method, deadline)
             search.node_limit = node_limit
             self._deepen(search_kernel, world, initial, limit, progress)
-            if progress.status != OUT_OF_MEMORY:
+            if self.workspace.status() != OUT_OF_MEMORY:
                 break
         return progress
 
@@ -90,7 +92,8 @@ class Planner:
     ) -> None:
         search, progress.status = self.workspace.search, self.workspace.status()
         last = MAX_DEPTH if limit is None else min(limit, MAX_DEPTH)
-        earlier_nodes, work, next_closure = progress.nodes, 0, _FIRST_CLOSURE_WORK
+        earlier_nodes, work, next_closure, hopeless = progress.nodes, 0, _FIRST_CLOSURE_WORK, NEVER
+        next_closure += int(len(initial) / _CLOSURE_WORK_SHARE)
         while progress.status == RUNNING and progress.need <= last and not self.is_stopped:
             work -= search.nodes
             verdict = search_kernel(search.address, progress.need)
@@ -110,11 +113,13 @@ class Planner:
                 has_plan = self._has_any_plan(world, initial, search.deadline, budget)
                 next_closure = NO_LIMIT if has_plan else 2 * work
                 progress.need = NEVER if has_plan is False else progress.need
+                if has_plan is None and limit is None and self._closure_workspace.status() == OUT_OF_MEMORY:
+                    next_closure, hopeless = NO_LIMIT, max(2 * progress.need, _LEAST_HOPELESS_DEPTH)
+            if hopeless < progress.need < NEVER:
+                progress.status = OUT_OF_MEMORY
 
     def _has_any_plan(self, world: World, initial: NDArray[np.int64], deadline: int, nodes: int) -> bool | None:
         """None if that takes more."""
-        if len(initial) > nodes:
-            return None
         search = self._closure_workspace.begin(world, initial, _CLOSURE, deadline)
         search.node_limit = nodes
         if self._closure_workspace.status() != RUNNING or self.is_stopped:

@@ -10,8 +10,8 @@ import orjson
 from pdbgen.errors import InputError, unknown_name
 from pdbgen.events import Listener
 from solve.belief.plan_graph import plan_dot, plan_text
-from solve.belief.problem import ALGORITHMS, DEFAULT_ALGORITHM, Problem
-from solve.json_records import instance_of_record, read_records, whole_number
+from solve.belief.problem import ALGORITHMS, DEFAULT_ALGORITHM, Allowance, Problem
+from solve.json_records import instance_of_record, loads_without_repeats, read_records, whole_number
 from solve.kind import UNCHECKED, Choice, Instance, Options, Setting, Solver, Unfinished
 from solve.resident import Standing
 from solve.results import Result
@@ -55,7 +55,7 @@ class BeliefKind:
         return None
 
     def read(self, source: Source, listener: Listener) -> Iterator[Instance]:
-        return read_records(source, self.instance_of, listener)
+        return read_records(source, self.instance_of, listener, loads=loads_without_repeats)
 
     def instance_of(self, value: Any, place: str) -> Instance:
         domain = self._domain
@@ -66,7 +66,7 @@ class BeliefKind:
                 limit = whole_number(fields, domain.limit_key, 0, MAX_LIMIT)
             return domain.parse(fields, limit, place)
 
-        return instance_of_record(value, (*domain.keys, domain.limit_key), parse, place)
+        return instance_of_record(value, (*domain.keys, domain.limit_key), parse, place, loads_without_repeats)
 
     def screen(self, sample: Sequence[Instance]) -> None:
         pass
@@ -93,7 +93,7 @@ class BeliefKind:
         problem, plan = instance.problem, result.solution
         try:
             plan = orjson.loads(plan) if isinstance(plan, str) else plan  # as CSV holds it
-            depth = worst_case_depth(plan, problem.model(lambda: False))
+            depth = worst_case_depth(plan, problem.model(Allowance()))
         except orjson.JSONDecodeError:
             return "its solution is not a plan"
         except InputError as error:

@@ -19,6 +19,14 @@ MAX_STATES = 1 << 23
 
 
 @dataclass(frozen=True)
+class Allowance:
+    """What working out the initial belief may take."""
+
+    is_stopped: Callable[[], bool] = lambda: False
+    states: int = MAX_STATES
+
+
+@dataclass(frozen=True)
 class Model:
     world: "World"
     initial: NDArray[np.int64]
@@ -39,5 +47,5 @@ class Problem(Protocol):
     def place(self) -> str:
         """Where it was read."""
 
-    def model(self, is_stopped: Callable[[], bool]) -> Model:
-        """Raises InputError if the problem proves invalid only now, and TimeoutError once `is_stopped`."""
+    def model(self, allowance: Allowance) -> Model:
+        """Raises InputError if the problem proves invalid only now; TimeoutError or MemoryError past its allowance."""

@@ -8,12 +8,14 @@ from pdbgen.errors import InputError
 from pdbgen.sizes import format_size
 from solve.belief.deepening import Planner, Progress
 from solve.belief.plan_graph import plan_of
-from solve.belief.problem import MAX_DEPTH, Problem
+from solve.belief.problem import MAX_DEPTH, MAX_STATES, Allowance, Problem
 from solve.belief.search import OUT_OF_MEMORY, TIMED_OUT
 from solve.belief.world import NEVER
 from solve.resident import ResidentSolver, Task
 from solve.results import Result, Status
 from workers.resources import usable_memory
+
+_BYTES_PER_INITIAL_STATE = 250
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class _Engine:
         """Modelling the example compiles the domain, so that no instance is charged for that."""
         self._terms = terms
         self._planner = Planner(terms.algorithm, terms.has_tries, min(terms.memory, usable_memory()))
-        model = example.model(lambda: False)
+        model = example.model(Allowance())
         self._planner.run(model.world, model.initial, 0, Progress())
 
     def stop(self) -> None:
@@ -48,12 +50,13 @@ class _Engine:
         def result(status: Status, **fields: Any) -> Result:
             return Result(task.name, status, nodes=progress.nodes, seconds=task.seconds, **fields)
 
+        states = min(terms.memory // _BYTES_PER_INITIAL_STATE, MAX_STATES)
         try:
-            model = problem.model(lambda: planner.is_stopped or time.monotonic_ns() > task.deadline)
+            model = problem.model(Allowance(lambda: planner.is_stopped or time.monotonic_ns() > task.deadline, states))
         except InputError as error:
             return result("invalid", message=f"{problem.place}: {error}")
-        except TimeoutError:
-            progress.status = TIMED_OUT
+        except (TimeoutError, MemoryError) as error:
+            progress.status = TIMED_OUT if isinstance(error, TimeoutError) else OUT_OF_MEMORY
         else:
             planner.run(model.world, model.initial, problem.limit, progress, task.deadline)
             if progress.plan:
@@ -67,5 +70,6 @@ class _Engine:
             return result("timeout", message=f"no answer within {task.timeout} s", lower_bound=progress.need)
         why = f"any plan is deeper than {MAX_DEPTH:,}, the limit"
         if progress.status == OUT_OF_MEMORY:
-            why = f"the beliefs or the plan do not fit in a worker's {format_size(terms.memory)}; raise --memory"
+            why = "the beliefs, the plan or a proof that there is none do not fit in a worker's "
+            why += f"{format_size(terms.memory)}; raise --memory"
         return result("gave-up", message=why, lower_bound=progress.need)

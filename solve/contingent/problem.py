@@ -1,14 +1,15 @@
 """A contingent problem as users write it."""
 
 import difflib
+import json
 import random
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from pdbgen.errors import InputError
-from solve.belief.problem import Model
+from solve.belief.problem import Allowance, Model
 from solve.json_records import as_list, required
 
 KEYS = ("states", "initial", "goal", "actions", "percepts")
@@ -27,7 +28,7 @@ class ContingentProblem:
     limit: int | None
     place: str
 
-    def model(self, is_stopped: Callable[[], bool]) -> Model:
+    def model(self, allowance: Allowance) -> Model:
         from solve.contingent.world import model_of
 
         return model_of(self)
@@ -51,10 +52,14 @@ def parse(fields: Mapping[str, Any], limit: int | None, place: str) -> Contingen
         raise InputError(f"it has {len(actions):,} actions; the limit is {MAX_OUTCOMES:,}")
     sensed = _mapping(fields.get("percepts", {}), "'percepts' maps each state to what is sensed in it")
     problem = ContingentProblem(
-        initial, goal, actions, {state: str(each) for state, each in sensed.items()}, limit, place
+        initial, goal, actions, {state: _percept_name(each) for state, each in sensed.items()}, limit, place
     )
     _refuse_unknown_states(problem, _names(fields["states"], "'states'") if "states" in fields else None)
     return problem
+
+
+def _percept_name(value: Any) -> str:
+    return json.dumps(value, sort_keys=True, default=str) if isinstance(value, dict | list) else str(value)
 
 
 def _mapping(value: Any, rule: str) -> dict[str, Any]:
@@ -86,6 +91,11 @@ def _refuse_unknown_states(problem: ContingentProblem, declared: list[str] | Non
         if state not in acted_on and state not in goal and state not in problem.percepts:
             raise InputError(f"'initial' names the unknown state {state!r:.80}, which appears nowhere else")
     known = acted_on.union(problem.initial)
+    if problem.percepts and (known | goal).isdisjoint(problem.percepts):
+        stray = min(problem.percepts)
+        raise InputError(
+            f"'percepts' names the unknown state {stray!r:.80}; it maps each state to what is sensed in it"
+        )
     dead_ends, unsensed = outcomes - sources - goal, (known | goal) - problem.percepts.keys()
     suspects = (
         ("goal", goal - known, dead_ends),

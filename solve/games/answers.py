@@ -28,7 +28,8 @@ class Answer:
     choices: NDArray[np.int32]
     error_bound: float
     """0 if the values are rationals."""
-    above_half: bool
+    above_half: bool | None
+    """None if the start is too near 1/2 for floats, and rests on too many nodes for fractions."""
     steps: int
 
 
@@ -72,6 +73,8 @@ class Arbiter:
         status = pipeline.prove_game(work.address, method)
         if status == pipeline.UNPROVED:
             self.tick()
+            if algorithm == DEFAULT and len((quicker := game.without_idling()).targets) < len(game.targets):
+                return self.prove(quicker)
         return status, work.steps if steps is None else steps
 
     def bounds(self, size: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -117,7 +120,7 @@ class Arbiter:
         )
         return _certified(graph, values, game.start, steps)
 
-    def _start_exceeds_half(self, game: Game, choices: NDArray[np.int32]) -> bool:
+    def _start_exceeds_half(self, game: Game, choices: NDArray[np.int32]) -> bool | None:
         """Solves exactly only the part that optimal play may reach."""
         arrays = self._workspace.arrays
         region = np.sort(arrays["queue"][: self._workspace.work.region_size])
@@ -130,9 +133,12 @@ class Arbiter:
         part = Game(
             kinds, first_arcs, places[kept.targets], kept.weights, ranks[region], game.payoffs, places[game.start]
         )
-        return self._by_fractions(
-            part, np.where(kinds < RANDOM, places[choices[region]], NO_CHOICE), 0, False
-        ).above_half
+        try:
+            return self._by_fractions(
+                part, np.where(kinds < RANDOM, places[choices[region]], NO_CHOICE), 0, False
+            ).above_half
+        except GaveUpError:
+            return None
 
 
 def _as_strategy(choices: NDArray[np.int32]) -> Mapping[int, int]:

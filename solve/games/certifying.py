@@ -28,9 +28,13 @@ def certify(game: Game, result: GameResult, arbiter: Arbiter) -> None:
         above_half = _certify_fractions(game, [rational(value, "a value") for value in values], choices)
     else:
         usual = ERROR_LIMIT * max(float(game.payoffs[-1]), 1)
-        bound = usual if result.error_bound is None else float(rational(result.error_bound, "its error_bound"))
+        bound = (
+            usual
+            if result.error_bound is None
+            else float(max(min(rational(result.error_bound, "its error_bound"), Fraction(10**300)), Fraction(-1)))
+        )
         if not 0 <= bound <= usual:
-            raise InputError(f"its error_bound is {bound:g}, and may be at most {usual:g}")
+            raise InputError(f"its error_bound is {result.error_bound!s:.40}, and must be from 0 to {usual:g}")
         if not all(type(value) in (int, float) for value in values):
             raise InputError("its values are neither all numbers nor all fractions as text")
         above_half = _certify_floats(game, np.array(values, float), bound, choices, arbiter)
@@ -89,7 +93,10 @@ def _certify_floats(
         if short >= 0:
             name = "MAX's strategy does not secure" if player == MAX else "MIN's strategy does not hold it to"
             raise InputError(f"at node {short + game.first_name}, {name} the value {values[short]}")
-    return bool(sides[MAX]) if any(sides) else _settled(game, arbiter, False).above_half
+    above_half = bool(sides[MAX]) if any(sides) else _settled(game, arbiter, False).above_half
+    if above_half is None:
+        raise InputError("it cannot be certified: the start is too near 1/2 to decide at this size")
+    return bool(above_half)
 
 
 def _first_short(against: Game, values: NDArray[np.float64], bound: float, sign: int, arbiter: Arbiter) -> int:

@@ -86,6 +86,12 @@ class Game:
             return np.full(len(self), -self.first_name, np.int32)
         return np.append(self.targets, np.int32(0))[self.first_arcs[: self.states]]
 
+    def without_idling(self) -> "Game":
+        """A random node's arcs to itself change no value, unless it has no other. They only make the play longer."""
+        sources = self.sources
+        is_loop = (self.targets == sources) & (self.kinds[sources] == RANDOM)
+        return self.keeping(~is_loop | (np.bincount(sources[is_loop], minlength=len(self)) == self.degrees)[sources])
+
     def keeping(self, arcs: NDArray[np.bool_]) -> "Game":
         first_arcs = np.append(0, np.cumsum(arcs))[self.first_arcs].astype(np.int32)
         return replace(self, first_arcs=first_arcs, targets=self.targets[arcs], weights=self.weights[arcs])

@@ -49,7 +49,8 @@ CHOICES = (
 )
 _SHAPE_CHOICES = tuple(inspect.signature(Shape.of).parameters)
 MAX_GAMES = 10**15
-_NODES_IN_BUNDLE, _LEAST_BUNDLE = 1 << 15, 16
+_ARCS_IN_BUNDLE, _LEAST_BUNDLE = 1 << 16, 32
+"""A bundled game takes floats under a millisecond, so its timeout is looked at only if it needs fractions."""
 
 
 class GameKind:
@@ -70,7 +71,7 @@ class GameKind:
             raise InputError(f"random games are numbered up to {MAX_GAMES:,}")
         if self._count is not None and (self._start or 0) >= self._shape.nodes:
             raise InputError(f"the start is {self._start}, but the nodes are 0 to {self._shape.nodes - 1}")
-        size = _NODES_IN_BUNDLE // self._shape.nodes
+        size = _ARCS_IN_BUNDLE // (self._shape.nodes * self._shape.degree)
         is_bundled = self._count and self._algorithm == DEFAULT and "exact" not in choices and size >= _LEAST_BUNDLE
         self.bundles = range(1, choices["random"] + 1, size) if is_bundled else None
         self.stamp = {"kind": "ssg", "algorithm": self._algorithm, "bundle": self.bundles and size, **choices}

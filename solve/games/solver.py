@@ -16,7 +16,7 @@ from solve.games.generating import RandomGames
 from solve.games.results import GameResult
 from solve.games.shapes import Shape
 from solve.resident import ResidentSolver, Task
-from solve.results import Result
+from solve.results import Result, Status
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,9 @@ class _Engine:
             values, bound = as_floats(values)
         strategies = _strategies(answer.choices[: game.shown], game.choice_offsets())
         figures = values[game.start], values, bound, answer.above_half
-        return GameResult(task.name, "solved", *figures, True, strategies, answer.steps, task.seconds)
+        status: Status = "gave-up" if answer.above_half is None else "solved"
+        message = "the values are proved, but the start is too near 1/2 to decide at this size" * (status != "solved")
+        return GameResult(task.name, status, *figures, True, strategies, answer.steps, task.seconds, message or None)
 
     def _solve_many(self, games: RandomGames, numbers: range, timeout: float | None) -> Packed:
         """Arrays become text a whole bundle at a time, because this part holds the GIL."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from pdbgen.errors import InputError, unknown_name
 from solve.belief.deepening import Planner, Progress
-from solve.belief.problem import DEFAULT_ALGORITHM
+from solve.belief.problem import DEFAULT_ALGORITHM, Allowance
 from solve.belief.search import RUNNING
 from solve.kriegspiel.notation import BLACK, SIDES, WHITE, format_fen, parse_fen
 from solve.kriegspiel.referee import Positions, Referee
@@ -52,7 +52,7 @@ def generate(
 class _Finder:
     def __init__(self, generator: random.Random, files: int, ranks: int, moves: int) -> None:
         self._random, self._files, self._ranks, self._moves = generator, files, ranks, moves
-        self._referee, self._planner = Referee(files, ranks), Planner(DEFAULT_ALGORITHM, True, _MEMORY)
+        self._referee, self._planner = Referee(files, ranks, Allowance()), Planner(DEFAULT_ALGORITHM, True, _MEMORY)
         self._world = model_of(np.empty((0, 0), np.int64), files, ranks).world
 
     def find(self, wants_mate: bool, least: int, most: int) -> Mapping[str, Any]:

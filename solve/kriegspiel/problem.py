@@ -1,6 +1,6 @@
 """A Kriegspiel problem as users write it: positions, and perhaps White's record of what followed."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pdbgen.errors import InputError, unknown_name
-from solve.belief.problem import Model
+from solve.belief.problem import Allowance, Model
 from solve.json_records import as_list, fields_of
 from solve.kriegspiel.notation import (
     BLACK,
@@ -51,15 +51,15 @@ class KriegspielProblem:
     limit: int | None
     place: str
 
-    def model(self, is_stopped: Callable[[], bool]) -> Model:
+    def model(self, allowance: Allowance) -> Model:
         from solve.kriegspiel.world import model_of
 
-        return model_of(self.belief(is_stopped), self.files, self.ranks)
+        return model_of(self.belief(allowance), self.files, self.ranks)
 
-    def belief(self, is_stopped: Callable[[], bool] = lambda: False) -> NDArray[np.int64]:
+    def belief(self, allowance: Allowance) -> NDArray[np.int64]:
         from solve.kriegspiel.referee import Referee
 
-        referee, belief = Referee(self.files, self.ranks, is_stopped), self.positions.copy()
+        referee, belief = Referee(self.files, self.ranks, allowance), self.positions.copy()
         if (number := referee.first_impossible(belief, self.side)) is not None:
             raise InputError(f"position {number + 1}: the side that is not to move is in check")
         for number, entry in enumerate(self.record, 1):

@@ -1,6 +1,6 @@
 """Follows the positions that agree with what White has heard."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,7 @@ from pdbgen.errors import InputError
 from pdbgen.kernels.compiling import kernel
 from pdbgen.kernels.intrinsics import lowest_bit, pointer
 from pdbgen.kernels.structs import struct_at
-from solve.belief.problem import MAX_STATES
+from solve.belief.problem import MAX_STATES, Allowance
 from solve.belief.rows import distinct
 from solve.kriegspiel import rules
 from solve.kriegspiel.board import Board, board_of
@@ -19,14 +19,14 @@ ANY_MOVE = ANY_ANNOUNCEMENT = -1
 Positions = NDArray[np.int64]
 """`[position, word]`."""
 
-_MOVES_AT_ONCE = 1 << 18
+_MOVES_AT_ONCE = 1 << 15
 _PARENT, _MOVE, _HEARD = range(3)
 _CAN_MOVE, _CHECKS_ENEMY = 1, 2
 
 
 class Referee:
-    def __init__(self, files: int, ranks: int, is_stopped: Callable[[], bool] = lambda: False) -> None:
-        self._board, self._is_stopped = board_of(files, ranks), is_stopped
+    def __init__(self, files: int, ranks: int, allowance: Allowance) -> None:
+        self._board, self._allowance = board_of(files, ranks), allowance
         self._moves = np.empty(rules.MAX_MOVES, np.int64)
 
     def moves_from(self, position: NDArray[np.int64], side: int) -> tuple[list[int], list[int], Positions]:
@@ -61,28 +61,30 @@ class Referee:
         parts, unsifted = [belief[:0]], 0
         for _, following in self._successors(belief, side, move, heard):
             parts.append(following)
-            if (unsifted := unsifted + len(following)) > MAX_STATES:
-                parts, unsifted = [_within_limit(distinct(np.concatenate(parts)))], 0
-        return _within_limit(distinct(np.concatenate(parts)))
+            if (unsifted := unsifted + len(following)) > self._allowance.states // 2:
+                parts, unsifted = [self._sifted(parts)], 0
+        return self._sifted(parts)
+
+    def _sifted(self, parts: list[Positions]) -> Positions:
+        belief = distinct(np.concatenate(parts))
+        if len(belief) > MAX_STATES:
+            raise InputError(f"over {MAX_STATES:,} positions are possible, the limit; start from a later 'fen'")
+        if len(belief) > self._allowance.states:
+            raise MemoryError
+        return belief
 
     def _successors(
         self, belief: Positions, side: int, move: int, heard: int
     ) -> Iterator[tuple[NDArray[np.int64], Positions]]:
         taken, room = 0, min(32 * len(belief), _MOVES_AT_ONCE) + rules.MAX_MOVES
         while taken < len(belief):
-            if self._is_stopped():
+            if self._allowance.is_stopped():
                 raise TimeoutError
             notes, following = np.empty((room, 3), np.int64), np.empty((room, rules.WIDTH), np.int64)
             taken, count = _play_all(
                 self._board.address, belief, taken, side, move, heard, self._moves, notes, following
             )
             yield notes[:count], following[:count]
-
-
-def _within_limit(belief: Positions) -> Positions:
-    if len(belief) > MAX_STATES:
-        raise InputError(f"over {MAX_STATES:,} positions are possible, which is the limit; start from a later 'fen'")
-    return belief
 
 
 @kernel

@@ -2,12 +2,12 @@
 
 import random
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from pdbgen.errors import InputError, unknown_name
-from solve.belief.problem import MAX_STATES, Model
+from solve.belief.problem import MAX_STATES, Allowance, Model
 from solve.json_records import as_list, whole_number
 
 MAX_SQUARES = 248
@@ -29,10 +29,16 @@ class VacuumProblem:
     limit: int | None
     place: str
 
-    def model(self, is_stopped: Callable[[], bool]) -> Model:
+    def model(self, allowance: Allowance) -> Model:
         from solve.vacuum.world import model_of
 
+        if _state_count(self.rows * self.columns, self.start, self.dirt) > allowance.states:
+            raise MemoryError
         return model_of(self)
+
+
+def _state_count(squares: int, start: tuple[int, ...], dirt: tuple[int, ...] | str) -> int:
+    return len(start) * (1 << squares if dirt == "unknown" else squares if dirt == "one" else 1)
 
 
 def parse(fields: Mapping[str, Any], limit: int | None, place: str) -> VacuumProblem:
@@ -44,8 +50,7 @@ def parse(fields: Mapping[str, Any], limit: int | None, place: str) -> VacuumPro
     if not start:
         raise InputError("'start' lists no square")
     dirt = _squares_or_word(fields.get("dirt", [squares - 1]), "dirt", squares, ("unknown", "one"))
-    states = len(start) * (1 << squares if dirt == "unknown" else squares if dirt == "one" else 1)
-    if states > MAX_STATES:
+    if (states := _state_count(squares, start, dirt)) > MAX_STATES:
         raise InputError(f"the agent could be in any of {states:.3g} states at the start; the limit is {MAX_STATES:,}")
     sensors = _words(fields.get("sensors", SENSORS))
     for sensor in sensors:

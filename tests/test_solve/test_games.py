@@ -103,6 +103,14 @@ def test_a_long_fair_walk_is_too_slow_for_floats_and_is_solved_in_fractions():
     assert (result.value, result.above_half, result.values[1]) == (0.5, False, 1 / 5000)
 
 
+def test_a_slow_loop_and_rounded_decimals_in_a_large_game():
+    (game,) = running.records("generate", "ssg", "--nodes", 30_000, "--seed", 10)
+    game["nodes"].append({"kind": "random", "to": [30_000, 29_998, 29_999], "p": ["0.999999999", "7.5e-10", "2.5e-10"]})
+    game["nodes"].append({"kind": "random", "to": [29_998, 29_998, 29_999], "p": [0.333333, 0.633333, 0.0333333]})
+    (result,) = solve.batch("ssg", [game])
+    assert result.values[-2:] == pytest.approx([0.25, 333_333 / 9_999_993], abs=1e-9)
+
+
 def test_default_games_are_mostly_between_and_often_start_at_half():
     results = list(solve.batch("ssg", random=2000, seed=7))
     assert sum(sum(0 < value < 1 for value in each.values) > 16 for each in results) >= 1800
@@ -204,6 +212,10 @@ def test_file_forms(name, text, options, values, solution, tmp_path):
         ("a", {"kind": "random", "to": [0, 1], "p": [0.5, 0.49]}, "node 2: its probabilities add up to 99/100"),
         ("a", {"kind": "random", "to": [0, 1], "p": [1.5, -0.5]}, "node 2: the probability -0.5 is negative"),
         ("a", {"kind": "random", "to": [0, 1], "prob": [0.1, 0.9]}, "node 2: it has no 'p'"),
+        ("a", {"kind": "random", "to": [0, 1], "p": {"0": 0.7, "1": 0.3}}, "node 2: 'p' is a list"),
+        ("a", {"kind": "random", "to": [0, 1], "p": ["1e9999", 1]}, "node 2: its probabilities"),
+        ("a", {"id": 3, "kind": "max", "to": [0]}, "node 2: its id is 3"),
+        ("a.tra", TRA.replace("0.25", "0,25"), "not '0,25'"),
         ("a", {"kind": "max", "to": [3]}, "node 2: it has an arc to 3"),
         ("a", {"kind": "max", "to": [0.5]}, "node 2: an arc's target"),
         ("a", {"kind": "min", "to": []}, "node 2: it has no arc"),

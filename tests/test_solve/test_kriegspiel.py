@@ -9,6 +9,7 @@ import running
 import small_chess
 import solve
 from beliefs import ALGORITHMS, shared_cases
+from solve.belief.problem import Allowance
 from solve.kriegspiel.notation import OPENING, announcement_name, format_fen, move_name
 from solve.kriegspiel.problem import parse
 from solve.kriegspiel.referee import Referee
@@ -25,7 +26,7 @@ DIRECTIONS |= {"CHECK_LONG_DIAGONAL": "long", "CHECK_SHORT_DIAGONAL": "short"}
 
 
 def belief_of(**fields):
-    return parse(fields, None, "test").belief()
+    return parse(fields, None, "test").belief(Allowance())
 
 
 def epd(position, side=0):
@@ -34,7 +35,7 @@ def epd(position, side=0):
 
 @pytest.mark.parametrize(("fen", "depth", "leaves"), PERFT)
 def test_perft(fen, depth, leaves):
-    referee = Referee(8, 8)
+    referee = Referee(8, 8, Allowance())
 
     def count(position, side, left):
         following = referee.moves_from(position, side)[2]
@@ -44,7 +45,7 @@ def test_perft(fen, depth, leaves):
 
 
 def test_moves_and_mates_agree_with_the_chess_package():
-    generator, referee, fens = random.Random(3), Referee(8, 8), []
+    generator, referee, fens = random.Random(3), Referee(8, 8, Allowance()), []
     for fen, _, _ in PERFT * 8:
         board, position = chess.Board(fen), belief_of(fen=fen)[0]
         while board.ply() < 100 and any(board.legal_moves):
@@ -84,7 +85,7 @@ def heard_in(answer):
 
 
 def test_announcements_agree_with_the_kriegspiel_package():
-    generator, referee, kinds = random.Random(4), Referee(8, 8), set()
+    generator, referee, kinds = random.Random(4), Referee(8, 8, Allowance()), set()
     for _ in range(12):
         game, position, side = BerkeleyGame(any_rule=False), belief_of(fen=OPENING)[0], 0
         for _ in range(200):
@@ -207,3 +208,11 @@ def test_without_a_limit_a_draw_is_proved(algorithm, fen):
 def test_an_invalid_problem_says_why(instance, cause):
     (result,) = solve.batch("kriegspiel", [instance], max_moves=1)
     assert result.status == "invalid" and cause in result.message
+
+
+def test_too_little_memory_for_a_proof_or_a_record_gives_up():
+    record = [entry for move in ("g1f3", "f3g1") * 3 for entry in ({"try": move}, {"black": True})]
+    for result in solve.batch(
+        "kriegspiel", [{"fen": "k4/5/5/5/KN3"}, {"record": record}], memory="8M", timeout=60, workers=1
+    ):
+        assert result.status == "gave-up" and "--memory" in result.message

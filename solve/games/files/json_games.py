@@ -47,9 +47,12 @@ def _game_of_tidy(nodes: Sequence[Any], start: int) -> Game:
     kinds = np.frombuffer(bytearray([KINDS[node["kind"]] for node in nodes]), np.uint8)
     successors = [node.get("to", ()) for node in nodes]
     degrees, targets = np.fromiter(map(len, successors), np.int64, len(nodes)), list(chain.from_iterable(successors))
-    probabilities = [tuple(node["p"]) for node in compress(nodes, (kinds == RANDOM).tolist())]
+    listed = [node["p"] for node in compress(nodes, (kinds == RANDOM).tolist())]
+    if not set(map(type, listed)) <= {list} or "id" in nodes[0] or "id" in nodes[-1]:
+        raise TypeError
+    probabilities = list(map(tuple, listed))
     if not set(map(type, chain.from_iterable(probabilities))) <= {str}:
-        probabilities = [tuple(map(str, listed)) for listed in probabilities]
+        probabilities = [tuple(map(str, each)) for each in listed]
     if not set(map(type, targets)) <= {int} or list(map(len, probabilities)) != degrees[kinds == RANDOM].tolist():
         raise TypeError
     values = {node: nodes[node]["value"] for node in np.flatnonzero(kinds == SINK).tolist()}
@@ -61,6 +64,10 @@ def _tidied(node: Any, number: int) -> dict[str, Any]:
         if not isinstance(node, Mapping):
             raise InputError(f"a node is an object with a 'kind', not {node!r:.80}")
         refuse_misspelt(fields := fields_of(node), ("kind", "to", "p", "value"))
+        if str(fields.get("id", "")).isdecimal() and str(fields["id"]) != str(number):
+            raise InputError(f"its id is {fields['id']!s:.40}, but arcs name a node by its place in the list, from 0")
+        if isinstance(fields.get("p"), Mapping):
+            raise InputError("'p' is a list, with a probability for each arc in 'to'")
         kind = str(required(fields, "kind")).strip().lower()
         if kind not in KINDS:
             raise unknown_name("kind of node", kind[:80], KIND_NAMES)

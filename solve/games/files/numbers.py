@@ -14,8 +14,8 @@ MAX_PAYOFF = 10**100
 MAX_CHARACTERS = 1_000_000
 _DECIMAL = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,4})?"
 _NUMBER = re.compile(rf"\s*({_DECIMAL})\s*(?:/\s*({_DECIMAL})\s*)?")
-_COARSEST_ROUNDING, _FINEST_ROUNDING = 6, 15
-"""In decimal places: the first is what model checkers print, and the second what a float holds."""
+_COARSEST_ROUNDING, _FINEST_ROUNDING = 5, 15
+"""In decimal places. A float holds no more than the second, however many it prints."""
 
 
 def rational(value: Any, what: str) -> Fraction:
@@ -41,13 +41,18 @@ def weights_of(probabilities: Sequence[str]) -> tuple[int, ...]:
     chances = [rational(each, "a probability") for each in probabilities]
     if (least := min(chances)) < 0:
         raise InputError(f"the probability {probabilities[chances.index(least)]:.80} is negative")
-    if (total := sum(chances, Fraction(0))) != 1:
-        places = max((-int(Decimal(each).as_tuple().exponent) for each in probabilities if "/" not in each), default=0)
-        slack = Fraction(len(chances), 10 ** min(max(places, _COARSEST_ROUNDING), _FINEST_ROUNDING))
-        if places <= 0 or not -slack <= total - 1 <= slack or not total:
-            shown = total if total.denominator < 10**9 else f"about {Decimal(total.numerator) / total.denominator:.18g}"
-            raise InputError(f"its probabilities add up to {shown}, not 1")
+    total, slack = sum(chances, Fraction(0)), sum(map(_rounding_of, probabilities), Fraction(0))
+    if not total or not -slack <= total - 1 <= slack:
+        is_short = max(total.numerator, total.denominator) < 10**9
+        shown = total if is_short else f"about {Decimal(total.numerator) / total.denominator:.18g}"
+        raise InputError(f"its probabilities add up to {shown}, not 1")
     common = math.lcm(*(chance.denominator for chance in chances))
     weights = [int(chance * common) for chance in chances]
     divisor = math.gcd(*weights)
     return tuple(weight // divisor for weight in weights)
+
+
+def _rounding_of(probability: str) -> Fraction:
+    """Half a unit in the last place, for a decimal long enough to have been rounded."""
+    places = 0 if "/" in probability else -int(Decimal(probability).as_tuple().exponent)
+    return Fraction(places >= _COARSEST_ROUNDING, 2 * 10 ** min(max(places, 0), _FINEST_ROUNDING))

@@ -23,7 +23,7 @@ def read_prism(transitions: str, labels: str) -> Model:
     form = f"state{':owner' * bool(header[2])}{' choice' * has_actions} target probability"
     columns = [_COLUMNS[name] for name in re.split("[: ]", form)]
     first_line = transitions.count("\n", 0, header.end()) + 1
-    table, probabilities = read_table(transitions[header.end() :], first_line, len(columns) - 1, form)
+    table, probabilities = read_table(transitions[header.end() :], first_line, len(columns) - 1, form, "," in header[3])
     if len(table) != int(counts[-1]):
         raise InputError(f"its first line counts {int(counts[-1]):,} transitions, but it has {len(table):,}")
     rows = np.zeros((len(table), len(_COLUMNS)), np.int64)

@@ -11,12 +11,15 @@ from numpy.typing import NDArray
 
 from pdbgen.errors import InputError
 
-_SEPARATORS = str.maketrans(',;:"|', "     ")
+_SEPARATORS = ';:"|'
 
 
-def read_table(text: str, first_line: int, numbers: int, form: str) -> tuple[NDArray[np.int64], list[str]]:
+def read_table(
+    text: str, first_line: int, numbers: int, form: str, has_commas: bool = True
+) -> tuple[NDArray[np.int64], list[str]]:
     """Each line has whole numbers and then one word; the rest is ignored. A word is given as its place in the list."""
-    text, words = text.translate(_SEPARATORS), defaultdict[str, int](count().__next__)
+    text = text.translate(dict.fromkeys(map(ord, _SEPARATORS + "," * has_commas), " "))
+    words = defaultdict[str, int](count().__next__)
     if not re.search(r"^[ \t]*[^#\s]", text, re.MULTILINE):
         return np.empty((0, numbers + 1), np.int64), []
     try:
