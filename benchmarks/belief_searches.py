@@ -26,10 +26,10 @@ def vacuum_table(options: argparse.Namespace) -> None:
     for algorithm, published in PUBLISHED_SECONDS.items():
         for columns, theirs in zip((4, 5, 6), published, strict=True):
             worlds = [{"rows": 2, "columns": columns}] * (5 if "-" in algorithm else 1)
-            results = solve.batch("vacuum", worlds, algorithm=algorithm, timeout=30, workers=1)
+            results = solve.batch("vacuum", worlds, algorithm=algorithm, timeout=10, workers=1)
             best = min(results, key=lambda result: result.seconds)
             assert best.cost in (None, 3 * columns + 1)
-            figure = f"{1000 * best.seconds:,.1f} ms, {best.nodes / 1000:,.0f} k nodes" if best.cost else "over 30 s"
+            figure = f"{1000 * best.seconds:,.1f} ms, {best.nodes / 1000:,.0f} k nodes" if best.cost else "over 10 s"
             figure += "; published: " + (f"{theirs} s" if theirs else "unfinished")
             is_target = (algorithm, columns) == ("dbu-subset", 6)
             report(f"`{algorithm}` on 2x{columns}", figure, "10 ms" * is_target, not is_target or best.seconds <= 0.01)
@@ -94,10 +94,10 @@ def kriegspiel_seven_ply(options: argparse.Namespace) -> None:
     is_met = statistics.median(seconds) <= 0.1 and seconds[189] <= 10
     report("200 generated 7-ply problems, one worker", _spread(seconds, 10), "median 0.1 s; 95% within 10 s", is_met)
     for algorithm in reversed(PUBLISHED_SECONDS):
-        seconds = _seconds_each(problems, "--workers", 2, "--timeout", 5, "--algorithm", algorithm)
-        report(f"The same by `{algorithm}`, two workers", _spread(seconds, 5))
+        seconds = _seconds_each(problems, "--workers", 2, "--timeout", 2, "--algorithm", algorithm)
+        report(f"The same by `{algorithm}`, two workers", _spread(seconds, 2))
 
 
 def kriegspiel_nine_ply(options: argparse.Namespace) -> None:
-    seconds = _seconds_each(_generated(options.seed, 5, 12, 0), "--workers", 1, "--timeout", 60)
-    report("12 generated 9-ply problems of 10 to 300 positions, one worker", _spread(seconds, 60))
+    seconds = _seconds_each(_generated(options.seed, 5, 8, 0), "--workers", 1, "--timeout", 60)
+    report("8 generated 9-ply problems of 10 to 300 positions, one worker", _spread(seconds, 60))
