@@ -19,11 +19,11 @@ from solve.belief.world import NEVER, World
 _Kernel = Callable[[int, int], int]
 _CLOSURE = Method(SUBSET, is_incremental=False, is_guided=True)
 _CLOSURE_MEMORY_SHARE = 0.2
-_CLOSURE_WORK_SHARE = 1 / 16
-"""Each time the deepening's work has doubled, the closure gets this share of it to try again."""
+_CLOSURE_WORK_SHARE = 1 / 32
+"""Each time the deepening's work has grown fourfold, the closure gets this share of it to try again."""
 _NODES_PER_ROUND = 200
 """What a round of deepening counts as, beyond its nodes."""
-_FIRST_CLOSURE_WORK = 10_000
+_FIRST_CLOSURE_WORK = 20_000
 _LEAST_HOPELESS_DEPTH = 200
 """Once the closure has not fitted, nothing else would end the deepening, so it goes only this far or twice as far."""
 _NEAR_LIMIT = 8
@@ -111,7 +111,7 @@ class Planner:
             ):
                 budget = NO_LIMIT if is_last_chance else int(work * _CLOSURE_WORK_SHARE)
                 has_plan = self._has_any_plan(world, initial, search.deadline, budget)
-                next_closure = NO_LIMIT if has_plan else 2 * work
+                next_closure = NO_LIMIT if has_plan else 4 * work
                 progress.need = NEVER if has_plan is False else progress.need
                 if has_plan is None and limit is None and self._closure_workspace.status() == OUT_OF_MEMORY:
                     next_closure, hopeless = NO_LIMIT, max(2 * progress.need, _LEAST_HOPELESS_DEPTH)

@@ -1,5 +1,6 @@
 """Tells the forms apart. A `.tra` file is known by its name, and the others by their first lines."""
 
+import gc
 import itertools
 from collections.abc import Iterator
 
@@ -27,7 +28,8 @@ def read_games(source: Source, objective: Objective, listener: Listener) -> Iter
     if not any(map(str.strip, head)):
         return
     if head[-1].lstrip().startswith(("{", "[")):
-        yield from read_records(source, instance_of_game, listener, itertools.chain(head, lines), loads)
+        records = read_records(source, instance_of_game, listener, itertools.chain(head, lines), loads)
+        yield from iter(lambda: _without_collecting(records), None)
         return
     try:
         game = _whole_file("".join([*head, *lines]), head[-1], source, objective)
@@ -35,6 +37,17 @@ def read_games(source: Source, objective: Objective, listener: Listener) -> Iter
         yield Instance("", error=f"{source.name}: {error}")
     else:
         yield Instance("", game)
+
+
+def _without_collecting(records: Iterator[Instance]) -> Instance | None:
+    """A large game is millions of objects in no cycle, and the collector's passes over them would treble the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        return next(records, None)
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _whole_file(text: str, telling_line: str, source: Source, objective: Objective) -> Game:
