@@ -7,9 +7,10 @@ if TYPE_CHECKING:
     from pdbgen.building import BuiltTable, build
     from pdbgen.errors import CapacityError, InputError
     from pdbgen.handle import Heuristic, load
+    from pdbgen.tiles.reader import estimate
 
 __version__ = "0.1.0"
-__all__ = ["BuiltTable", "CapacityError", "Heuristic", "InputError", "build", "load"]
+__all__ = ["BuiltTable", "CapacityError", "Heuristic", "InputError", "build", "estimate", "load"]
 
 # Imported on first use: `pdbgen --help` has no time for NumPy and Numba.
 _HOMES = {
@@ -17,6 +18,7 @@ _HOMES = {
     "BuiltTable": "building",
     "load": "handle",
     "Heuristic": "handle",
+    "estimate": "tiles.reader",
     "InputError": "errors",
     "CapacityError": "errors",
 }

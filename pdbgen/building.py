@@ -12,7 +12,7 @@ from pdbgen.tiles.patterns import Pattern
 from pdbgen.tiles.puzzle import Goal, TilePuzzle
 from pdbgen.tiles.table import TileTable
 from storage.files import Location
-from storage.tables import TableStore
+from storage.tables import StoredTable, TableStore
 from workers.pool import Pool
 from workers.threads import given_or_threads
 
@@ -20,8 +20,8 @@ from workers.threads import given_or_threads
 @dataclass(frozen=True)
 class BuiltTable:
     name: str
-    path: Path
-    """Of its zarr array."""
+    path: Path | str
+    """Of its zarr array: a URL if the store is one."""
     entries: int
     """This and the histogram count reachable entries only."""
     histogram: tuple[int, ...]
@@ -53,7 +53,7 @@ def build(
         patterns: In place of a preset, disjoint sets of tiles: `["1-7", range(8, 16)]`.
         goal: `blank-first` (the default), `blank-last`, `snail` or a board.
         blank: `region` for zero-aware tables, or `ignore` for the least value over the blank's places.
-        store: A folder. By default `PDBGEN_STORE`, or else one in the user's cache folder.
+        store: A folder or URL. By default `PDBGEN_STORE`, or else one in the user's cache folder.
         pool: From `cluster.connect`. By default, `workers` threads: one for each usable core.
         memory: The most that a build may use, in bytes or as `8G`. By default, what is available.
         listener: Called with notices and progress.
@@ -72,11 +72,17 @@ def build(
 
 
 def ensure_tables(tables: Sequence[TileTable], capacity: Capacity, pool: Pool, listener: Listener) -> list[BuiltTable]:
+    times = build_missing(tables, capacity, pool, listener)
+    return [_described(capacity.store.open(table.name), seconds) for table, seconds in zip(tables, times, strict=True)]
+
+
+def build_missing(tables: Sequence[TileTable], capacity: Capacity, pool: Pool, listener: Listener) -> list[float]:
+    """The seconds that each took. It lists nothing, so a web server that has them all will do as the store."""
     capacity.require_to_build(tables)
     return [_ensure_table(table, capacity.store, pool, listener) for table in tables]
 
 
-def _ensure_table(table: TileTable, store: TableStore, pool: Pool, listener: Listener) -> BuiltTable:
+def _ensure_table(table: TileTable, store: TableStore, pool: Pool, listener: Listener) -> float:
     seconds = 0.0
     if table.name not in store:  # tested first without the lock, so that a read-only store serves
         from pdbgen.bfs.search import load_libraries, search_and_store
@@ -87,6 +93,10 @@ def _ensure_table(table: TileTable, store: TableStore, pool: Pool, listener: Lis
                 began = time.perf_counter()
                 search_and_store(table, store, pool, listener)
                 seconds = time.perf_counter() - began
-    stored = store.open(table.name)
+    return seconds
+
+
+def _described(stored: StoredTable, seconds: float) -> BuiltTable:
     path, size = stored.layout.path, stored.stored_bytes()
-    return BuiltTable(stored.name, path, stored.entries, stored.histogram, size, seconds, built=seconds > 0)
+    location = path if isinstance(path, Path) else str(path)
+    return BuiltTable(stored.name, location, stored.entries, stored.histogram, size, seconds, built=seconds > 0)

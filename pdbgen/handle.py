@@ -1,5 +1,6 @@
 """`pdbgen.load`: stored tables as a function of a board."""
 
+import functools
 import shlex
 from collections.abc import Sequence
 from typing import Any, overload
@@ -9,29 +10,38 @@ from numpy.typing import NDArray
 
 from pdbgen.errors import InputError
 from pdbgen.tiles.catalogue import Catalogue
-from pdbgen.tiles.lookup import NOT_A_BOARD, OpenCatalogue, estimate_boards, estimate_scratch
+from pdbgen.tiles.lookup import NOT_A_BOARD, OpenCatalogue
 from pdbgen.tiles.naming import Catalogues
 from pdbgen.tiles.notation import board_from
 from pdbgen.tiles.patterns import Pattern
 from pdbgen.tiles.puzzle import Goal, TilePuzzle
-from storage.cache import NodeCache
+from pdbgen.tiles.reader import estimate, estimate_rows, reader_of
+from storage.cache import NodeCache, cache_for_nodes
 from storage.errors import MissingTableError
 from storage.files import Location
 from storage.tables import TableStore
 
 
 class Heuristic:
-    """A lower bound on the moves that a board needs. It is read-only, and threads may share it."""
+    """A lower bound on the moves that a board needs. It is read-only, and threads may share it.
 
-    def __init__(self, catalogue: Catalogue, store: TableStore, cache: NodeCache, *, compact: bool = False) -> None:
-        """`compact` reads the search's own small copies of the tables, which is slower for each board."""
-        self.name = catalogue.name
-        self.goal = catalogue.puzzle.goal_name
-        self._grid = catalogue.puzzle.grid
-        # Those copies are walked to the goal, so they serve only where every entry is reachable.
-        stored = [store.open(table.name) for table in catalogue.tables]
-        compact = compact and all(table.entries == table.layout.rows * table.layout.columns for table in stored)
-        self._tables = OpenCatalogue(catalogue, store, cache, for_search=compact)
+    It pickles as a reference, so another process or node opens the tables from the store, through its own cache.
+
+    Attributes:
+        consistent: Whether no move changes it by more than 1. If not, A* must reopen closed states.
+        memory: The bytes that it maps, once on a machine however many processes use it.
+        address: For `pdbgen.estimate` in your own Numba code. It is good in this process while the handle lives.
+    """
+
+    def __init__(self, catalogue: Catalogue, store: TableStore, cache: Location | None) -> None:
+        self.name, self.goal, self.consistent = catalogue.name, catalogue.puzzle.goal_name, catalogue.is_consistent
+        self._grid, self._reference = catalogue.puzzle.grid, (catalogue, str(store.root), cache_for_nodes(cache))
+        self._tables = OpenCatalogue(catalogue, store, NodeCache(cache), for_search=False)
+        self._reader = reader_of(self._tables.lookup)
+        self.address, self.memory = self._reader.address, sum(each.nbytes for each in self._tables.entries.values())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reopened, self._reference
 
     def __repr__(self) -> str:
         return f"<Heuristic {self.name} for {self._grid} tiles, goal {self.goal}>"
@@ -48,30 +58,44 @@ class Heuristic:
         Raises:
             InputError: If a board does not hold each tile once.
         """
+        kind = type(boards)
+        if kind is list or kind is tuple or kind is bytes or (kind is np.ndarray and boards.ndim == 1):
+            try:
+                value = estimate(self.address, bytes(boards.tolist() if kind is np.ndarray else boards))
+            except (TypeError, ValueError):
+                value = NOT_A_BOARD
+            if value != NOT_A_BOARD:
+                return value
+        return self._of_any_form(boards)
+
+    def _of_any_form(self, boards: Any) -> Any:
         grid = self._grid
         try:
             array = np.asarray(list(boards) if isinstance(boards, bytes) else boards)
         except ValueError:
             raise InputError(f"boards differ in length; each needs {grid.cells} tiles") from None
         if array.ndim <= 1 or array.shape == (grid.height, grid.width):
-            return int(self._estimates(np.frombuffer(board_from(boards, grid), np.uint8)[None])[0])
+            return estimate(self.address, board_from(boards, grid))
         if array.shape[1:] not in ((grid.cells,), (grid.height, grid.width)) or array.dtype.kind not in "iu":
             raise InputError(f"boards must be integers of shape (n, {grid.cells}), not {array.dtype} {array.shape}")
         return self._estimates(array.reshape(-1, grid.cells))
 
     def _estimates(self, boards: NDArray[Any]) -> NDArray[np.int64]:
-        lookup, estimates = self._tables.lookup, np.empty(len(boards), np.int64)
-        piece = 1 << 16  # bounds the copy, and lets Ctrl-C through
+        estimates, piece = np.empty(len(boards), np.int64), 1 << 14  # bounds the copy, and lets Ctrl-C through
         for first in range(0, len(boards), piece):
-            rows = np.array(boards[first : first + piece], np.int64, order="C")
-            rows[rows == self._grid.cells] = 0
-            estimate_boards(lookup, rows, estimates[first : first + piece], estimate_scratch(lookup))
+            estimate_rows(self.address, np.array(boards[first : first + piece], np.int64, order="C"), estimates[first:])
         for row in np.flatnonzero(estimates == NOT_A_BOARD)[:1]:
             try:
                 board_from(boards[row], self._grid)
             except InputError as error:
                 raise InputError(f"board {row}: {error}") from None
         return estimates
+
+
+@functools.lru_cache(8)
+def _reopened(catalogue: Catalogue, store: str, cache: Location | None) -> Heuristic:
+    """A worker that is sent the same handle with every task checks its tables once."""
+    return Heuristic(catalogue, TableStore(store), cache)
 
 
 def load(
@@ -101,7 +125,7 @@ def load(
     wanted = catalogues.named(heuristic, patterns)
     catalogue = catalogues.strongest_stored(tables) if isinstance(wanted, str) else wanted
     if all(table.name in tables for table in catalogue.tables) and (catalogue.tables or catalogue is wanted):
-        return Heuristic(catalogue, tables, NodeCache(cache))
+        return Heuristic(catalogue, tables, cache)
     command = ["pdbgen", "build", tiles.name, "--goal", tiles.goal_name, "--blank", blank, "--store", str(tables.root)]
     if catalogue is wanted:
         command += ["--heuristic", catalogue.name] if patterns is None else ["--pattern", *catalogue.name.split(" | ")]

@@ -6,9 +6,9 @@ from pdbgen.tiles.table import TileTable
 from storage.cache import NodeCache, cache_for_nodes
 from storage.chunks import ChunkReader
 from storage.errors import DamagedError, MissingTableError
-from storage.files import Location
+from storage.files import Location, make_folder
 from storage.tables import TableStore, damage
-from workers.pool import Host, Pool, gather
+from workers.pool import Host, Pool
 
 
 def _store_faults(name: str, store: TableStore) -> list[DamagedError]:
@@ -50,8 +50,8 @@ def mend(name: str, capacity: Capacity, cache: Location | None, pool: Pool, list
                 table = TileTable.from_name(name)
                 capacity.require_room_for([table])
                 store.clear(name)
-                store.path_of(name).mkdir()  # so that others see it as unfinished, and not as absent
+                make_folder(store.path_of(name))  # so that others see it as unfinished, and not as absent
                 search_and_store(table, store, pool, listener)
     faults += _drop_if_damaged(None, name, store, cache)
-    gather([pool.submit(worker, _drop_if_damaged, name, store, cache_for_nodes(cache)) for worker in range(pool.size)])
+    pool.on_each(_drop_if_damaged, name, store, cache_for_nodes(cache))
     return list(map(str, faults))

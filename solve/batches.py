@@ -4,7 +4,6 @@ import math
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
 from typing import Any
 
 from pdbgen.errors import InputError
@@ -15,12 +14,13 @@ from solve.bundles import Packed
 from solve.feed import SAMPLE_SIZE, Feed
 from solve.kind import Instance, Kind, Options, Setting, Solver, Unfinished
 from solve.kinds import open_kind
+from solve.parts import Part
 from solve.result_file import ResultFile
 from solve.results import Result
 from solve.runner import Finished, Runner
 from solve.sources import sources_of
 from storage.files import Location
-from workers.pool import Pool
+from workers.pool import Pool, PoolError
 from workers.threads import given_or_threads
 
 PIPE_LENGTH_GUESS = 10
@@ -94,38 +94,46 @@ def require_timeout(timeout: float | None) -> None:
 
 
 def solve_feed(
-    kind: Kind, feed: Feed, setting: Setting, out: ResultFile | None = None
+    kind: Kind, feed: Feed, setting: Setting, out: ResultFile | None = None, part: Part | None = None
 ) -> Generator[Sequence[Result], None, None]:
     """Yields the results in input order, some at a time. With `out`, each is saved there as soon as it exists."""
     if kind.bundles:
         feed = Feed.of_values(kind, kind.bundles)
+    if part is not None:
+        feed.keep_only(part)
     sample = [instance for _, instance in feed.sample(lambda position: out is None or not out.has(position))]
     kept = 0 if out is None else out.kept
     if not kept:
         kind.screen(sample)
 
-    def prepare() -> Callable[[], Solver]:
+    def count() -> int:
         total = feed.expected()
         guess = len(sample) * (PIPE_LENGTH_GUESS if len(sample) == SAMPLE_SIZE else 1)
-        return kind.prepare(sample, guess if total is None else max(total - kept, len(sample)), setting)
+        return guess if total is None else max(total - kept, len(sample))
 
-    checkpoints = None if out is None else _JournalCheckpoints(kind, setting, out)
-    with closing(Runner(setting.pool, kind.settle, prepare, checkpoints).run(iter(feed))) as running:
+    with closing(Runner(setting.pool, _Work(kind, setting, sample, count), out).run(iter(feed))) as running:
         yield from _in_order(running, feed, setting.listener, out)
 
 
-@dataclass(frozen=True)
-class _JournalCheckpoints:
-    kind: Kind
-    setting: Setting
-    out: ResultFile
+class _Work:
+    """See `solve.runner.Work`."""
 
-    def restore(self, position: int, instance: Instance) -> Unfinished | None:
-        saved = self.out.saved_progress(position)
-        return None if saved is None else self.kind.restore(instance, saved, self.setting)
+    def __init__(self, kind: Kind, setting: Setting, sample: Sequence[Instance], count: Callable[[], int]) -> None:
+        self._kind, self._setting, self._sample, self._count = kind, setting, sample, count
 
-    def save(self, position: int, search: Unfinished) -> None:
-        self.out.save_progress(position, search.saved())
+    def settle(self, instance: Instance) -> Result | None:
+        return self._kind.settle(instance)
+
+    def prepare(self) -> Callable[[], Solver]:
+        return self._kind.prepare(self._sample, self._count(), self._setting)
+
+    def restore(self, instance: Instance, saved: Mapping[str, Any]) -> Unfinished:
+        return self._kind.restore(instance, saved, self._setting)
+
+    def failure(self, instance: Instance, message: str) -> Result:
+        if self._kind.bundles:
+            raise PoolError(f"a bundle of instances cannot be solved: {message}")
+        return self._kind.result_type(instance.id, "failed", message=message)
 
 
 def _in_order(

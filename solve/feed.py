@@ -12,6 +12,7 @@ from typing import Any
 from pdbgen.errors import InputError
 from pdbgen.events import Listener
 from solve.kind import Instance, Kind
+from solve.parts import Part
 from solve.sources import Source, sources_of
 from storage.files import Location
 
@@ -27,7 +28,7 @@ class Feed:
 
     def __init__(self, instances: Iterator[Instance | None], estimate: Callable[[int], int | None]) -> None:
         self._instances, self._estimate = instances, estimate
-        self._read, self._has_ended = 0, False
+        self._read, self._has_ended, self._parts = 0, False, 1
         self._numbered = self._number()
         self._ahead: list[Numbered] = []
 
@@ -54,7 +55,15 @@ class Feed:
 
     def expected(self) -> int | None:
         """About how many instances there are in all."""
-        return self._read if self._has_ended else self._estimate(self._read)
+        total = self._read if self._has_ended else self._estimate(self._read)
+        return total and -(-total // self._parts)
+
+    def keep_only(self, part: Part) -> None:
+        """Its instances are numbered afresh, but keep their ids."""
+        self._parts, numbered = part.count, self._numbered
+        self._numbered = (
+            item and (item[0] // part.count, item[1]) for item in numbered if item is None or part.holds(item[0])
+        )
 
     def sample(self, is_wanted: Callable[[int], bool] = lambda position: True) -> list[Numbered]:
         """Drops the unwanted instances from now on, and looks at the first of the others. They stay in the feed."""

@@ -1,6 +1,7 @@
 """The file of `--out`: a view in input order of the journal that lies beside it."""
 
 import base64
+import itertools
 import zlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -12,9 +13,10 @@ import pdbgen
 from pdbgen.errors import InputError
 from solve.bundles import Packed, journal_text, result_in_journal
 from solve.formats import csv_rows, json_lines
+from solve.parts import Part
 from solve.results import RETRIED, Result
 from storage.files import PARTIAL_SUFFIX
-from storage.journal import Journal, MismatchError
+from storage.journal import Journal, MismatchError, read_finished
 
 
 class ResultFile:
@@ -33,7 +35,6 @@ class ResultFile:
         except BaseException:
             self._journal.close()
             raise
-        self.kept = self._journal.kept
         self.has = self._journal.has
         # A rerun writes elsewhere until it has caught up, so that stopping it never leaves a shorter file.
         self._draft = path.with_name(path.name + PARTIAL_SUFFIX) if path.exists() else None
@@ -49,6 +50,22 @@ class ResultFile:
             self._journal.clear()
         if exists and self._path.stat().st_size and not self._journal.extent:
             raise InputError(f"{self._path} exists, and has no journal to continue from. {advice}")
+
+    def merge(self, journals: Sequence[Path]) -> None:
+        """Takes in the results of parts of this batch. Nothing is taken unless all belong to it."""
+        opened = [(path, *read_finished(path)) for path in journals if path.resolve() != self._journal.path.resolve()]
+        for path, stamp, _ in opened:
+            self._journal.require_stamp({key: value for key, value in stamp.items() if key != "part"}, path)
+        for _, stamp, finals in opened:
+            part = Part.parse(stamp.get("part", "1/1"))
+            while group := list(itertools.islice(finals, 1024)):
+                placed = ((part.place_in_whole(position), text) for position, text in group)
+                self._append([(b"final", position, text) for position, text in placed if not self.has(position)])
+        self._journal.load()
+
+    @property
+    def kept(self) -> int:
+        return self._journal.kept
 
     def saved(self, position: int) -> Result:
         return result_in_journal(self._journal.read(position), self._result_type)

@@ -1,22 +1,23 @@
 """Keeps the workers busy with a stream of instances. It knows no kind of instance.
 
 A worker's turn is short, and hands back whatever is not done. So the driver can stop, or deal the work out
-anew, at any time and on any back end, and no worker needs to be interrupted.
+anew, at any time and on any back end, and no worker needs to be interrupted. A lost worker costs its turn.
 """
 
 import heapq
 import time
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from solve.crew import Crew
 from solve.feed import POLL_SECONDS, Numbered
 from solve.kind import Instance, Solver, Unfinished
 from solve.results import Result
-from workers.pool import Hosted, Pool
+from workers.pool import Pool, WorkerLostError
 
 TURN_SECONDS = 0.1
 WINDOW = 1 << 16
@@ -24,6 +25,9 @@ WINDOW = 1 << 16
 SAVE_SECONDS, SAVE_SHARE = 2, 0.01
 """Long searches are saved this often at first, and later after each such share of the time so far."""
 FIRST_GROUP, MAX_GROUP = 16, 2048
+MOST_STRIKES = 4
+"""An instance fails once so many workers have died with it alone."""
+RECRUIT_SECONDS = 1
 
 Finished = list[tuple[int, Result]]
 
@@ -33,61 +37,72 @@ class _Turn:
     worker: int
     position: int
     group: Sequence[Numbered] = ()
-    """Empty for a piece of the unfinished search at `position`."""
+    """Empty for a piece of a search."""
+    search: Unfinished | None = None
+
+
+class Work(Protocol):
+    """What the runner needs to know of a kind of instance."""
+
+    def settle(self, instance: Instance) -> Result | None: ...
+
+    def prepare(self) -> Callable[[], Solver]: ...
+
+    def restore(self, instance: Instance, saved: Mapping[str, Any]) -> Unfinished: ...
+
+    def failure(self, instance: Instance, message: str) -> Result: ...
 
 
 class Checkpoints(Protocol):
-    def restore(self, position: int, instance: Instance) -> Unfinished | None:
-        """The search that an earlier run saved, if any."""
+    def saved_progress(self, position: int) -> Mapping[str, Any] | None:
+        """What an earlier run saved of a search, if anything."""
 
-    def save(self, position: int, search: Unfinished) -> None: ...
+    def save_progress(self, position: int, progress: Mapping[str, Any]) -> None: ...
 
 
 class Runner:
-    def __init__(
-        self,
-        pool: Pool,
-        settle: Callable[[Instance], Result | None],
-        prepare: Callable[[], Callable[[], Solver]],
-        checkpoints: Checkpoints | None = None,
-    ) -> None:
-        self._pool, self._settle, self._prepare, self._checkpoints = pool, settle, prepare, checkpoints
+    def __init__(self, pool: Pool, work: Work, checkpoints: Checkpoints | None = None) -> None:
+        self._pool, self._work, self._checkpoints = pool, work, checkpoints
         self._began = self._last_saved = time.monotonic()
-        self._solvers: list[Hosted[Solver]] = []
+        self._crew = Crew(pool, work.prepare)
         self._waiting: list[Numbered] = []  # a heap
         self._unfinished: dict[int, Unfinished] = {}
+        self._instances: dict[int, Instance] = {}
+        """Of the unfinished searches."""
         self._residents: dict[int, int] = {}
         """For each worker that has a resident search, its position."""
         self._turns: dict[Future[Any], _Turn] = {}
+        self._group_limits: dict[int, int] = {}
+        """For instances that were on a worker when it died. Ever smaller groups single out one that kills."""
+        self._strikes: Counter[int] = Counter()
         self._group_size = FIRST_GROUP
         self._last_read, self._has_ended = -1, False
 
     def run(self, instances: Iterator[Numbered | None]) -> Generator[Finished, None, None]:
         """Yields results with their positions as they come, and now and then none."""
         with ExitStack() as stack:
+            stack.callback(self._crew.dismiss)
             stack.callback(self._save_unfinished)  # when stopped
             while not self._has_ended or self._waiting or self._unfinished or self._turns:
                 settled, is_starved = self._read(instances)
                 yield settled
-                if (self._waiting or self._unfinished) and not self._solvers:
-                    self._solvers = stack.enter_context(self._pool.hosting([self._prepare()] * self._pool.size))
+                if self._waiting or self._unfinished:
+                    self._crew.recruit(RECRUIT_SECONDS)
                 self._deal()
-                if time.monotonic() - self._last_saved > max(
-                    SAVE_SECONDS, SAVE_SHARE * (self._last_saved - self._began)
-                ):
+                interval = max(SAVE_SECONDS, SAVE_SHARE * (self._last_saved - self._began))
+                if time.monotonic() - self._last_saved > interval:
                     self._save_unfinished()
                 if self._turns:
-                    patience = 0 if len(settled) >= MAX_GROUP else POLL_SECONDS if is_starved else None
-                    yield [
-                        item for turn in wait(self._turns, patience, FIRST_COMPLETED).done for item in self._end(turn)
-                    ]
+                    patience = 0 if len(settled) >= MAX_GROUP else POLL_SECONDS if is_starved else RECRUIT_SECONDS
+                    done = wait(self._turns, patience, FIRST_COMPLETED).done
+                    yield [item for call in list(self._turns) if call in done for item in self._end(call)]
                 elif is_starved:
                     time.sleep(POLL_SECONDS)
 
     def _save_unfinished(self) -> None:
         for position, search in self._unfinished.items():
             if self._checkpoints:
-                self._checkpoints.save(position, search)
+                self._checkpoints.save_progress(position, search.saved())
         self._last_saved = time.monotonic()
 
     def _read(self, instances: Iterator[Numbered | None]) -> tuple[Finished, bool]:
@@ -106,11 +121,11 @@ class Runner:
                 break
             if item is None:
                 return settled, True
-            self._last_read, result = item[0], self._settle(item[1])
+            self._last_read, result = item[0], self._work.settle(item[1])
             if result is not None:
                 settled.append((item[0], result))
-            elif self._checkpoints and (search := self._checkpoints.restore(*item)):
-                self._unfinished[item[0]] = search
+            elif self._checkpoints and (saved := self._checkpoints.saved_progress(item[0])) is not None:
+                self._take_up(*item, saved)
             else:
                 heapq.heappush(self._waiting, item)
             if time.monotonic() > deadline:  # slow input must not hold up the work or the results
@@ -120,7 +135,7 @@ class Runner:
     def _deal(self) -> None:
         """Idle workers first. Quick instances are also queued one turn ahead, to hide the round trip."""
         load = Counter(turn.worker for turn in self._turns.values())
-        workers = range(len(self._solvers))
+        workers = self._crew.solvers
         idle = [worker for worker in workers if not load[worker]]
         for dealt, worker in enumerate(idle):
             self._give_turn(worker, len(idle) - dealt)
@@ -130,7 +145,9 @@ class Runner:
                 self._start(worker, 1)
 
     def _unattended(self) -> list[int]:
-        attended = {turn.position for turn in self._turns.values() if not turn.group}
+        attended = {
+            turn.position for turn in self._turns.values() if turn.search is self._unfinished.get(turn.position)
+        }
         return sorted(self._unfinished.keys() - attended - set(self._residents.values()))
 
     def _give_turn(self, worker: int, idle: int) -> None:
@@ -139,10 +156,11 @@ class Runner:
         if self._waiting and not unattended:
             self._start(worker, idle)
             return
-        parts = 1 if self._waiting or len(self._solvers) == 1 else 3 * len(self._solvers)
+        parts = 1 if self._waiting or len(self._crew.solvers) == 1 else 3 * len(self._crew.solvers)
         for position in unattended or sorted(self._unfinished.keys() - set(self._residents.values())):
             if (piece := self._unfinished[position].take(parts)) is not None:
-                self._turns[self._solvers[worker].call(_resume, piece)] = _Turn(worker, position)
+                call = self._crew.solvers[worker].call(_resume, piece)
+                self._turns[call] = _Turn(worker, position, search=self._unfinished[position])
                 self._note_residence(worker, position)
                 return
 
@@ -151,26 +169,42 @@ class Runner:
             self._residents[worker] = position
 
     def _start(self, worker: int, parts: int) -> None:
-        size = min(self._group_size, -(-len(self._waiting) // parts))
+        size = min(
+            self._group_size, -(-len(self._waiting) // parts), self._group_limits.get(self._waiting[0][0], MAX_GROUP)
+        )
         group = [heapq.heappop(self._waiting) for _ in range(size)]
-        call = self._solvers[worker].call(_start, [(instance.id, instance.problem) for _, instance in group])
+        call = self._crew.solvers[worker].call(_start, [(instance.id, instance.problem) for _, instance in group])
         self._turns[call] = _Turn(worker, group[0][0], group)
 
     def _end(self, call: Future[Any]) -> Finished:
-        turn, outcome = self._turns.pop(call), call.result()
-        if not turn.group:
-            search = self._unfinished.get(turn.position)  # gone if another piece has already ended it
-            if search is None or (result := search.give_back(outcome)) is None:
-                return []
-            del self._unfinished[turn.position]
-            self._residents.pop(turn.worker, None)
-            if self._checkpoints and result.status == "timeout":
-                self._checkpoints.save(turn.position, search)
-            return [(turn.position, result)]
+        turn = self._turns.pop(call)
+        try:
+            outcome = call.result()
+        except WorkerLostError:
+            return self._make_up_for(turn)
+        return self._end_group(turn, outcome) if turn.group else self._end_piece(turn, outcome)
 
+    def _end_piece(self, turn: _Turn, outcome: Any) -> Finished:
+        search = self._unfinished.get(turn.position)
+        if search is None or search is not turn.search:  # another piece has ended it, or it has been restored
+            return []
+        if not search.is_resident:
+            self._strikes.pop(turn.position, None)
+        if (result := search.give_back(outcome)) is None:
+            return []
+        del self._unfinished[turn.position], self._instances[turn.position]
+        self._residents.pop(turn.worker, None)
+        if self._checkpoints and result.status == "timeout":
+            self._checkpoints.save_progress(turn.position, search.saved())
+        return [(turn.position, result)]
+
+    def _end_group(self, turn: _Turn, outcome: Sequence[Any]) -> Finished:
         finished = [(position, each) for (position, _), each in zip(turn.group, outcome, strict=False)]
+        for position, _ in finished if self._group_limits else []:
+            self._group_limits.pop(position, None)
         if finished and not isinstance(finished[-1][1], Result):
             position, self._unfinished[position] = finished.pop()
+            self._instances[position] = turn.group[len(finished)][1]
             self._note_residence(turn.worker, position)
         for item in turn.group[len(outcome) :]:
             heapq.heappush(self._waiting, item)
@@ -179,6 +213,36 @@ class Runner:
         elif len(turn.group) >= self._group_size:
             self._group_size = min(self._group_size * 3 // 2 + 1, MAX_GROUP)
         return finished
+
+    def _make_up_for(self, turn: _Turn) -> Finished:
+        """Only a worker's first lost turn can have killed it."""
+        was_running = self._crew.lose(turn.worker)
+        searches = {self._residents.pop(turn.worker)} if turn.worker in self._residents else set()
+        if turn.search is not None and turn.search is self._unfinished.get(turn.position):
+            searches.add(turn.position)
+        failed = []
+        for position in searches:
+            search, instance = self._unfinished.pop(position), self._instances.pop(position)
+            if self._is_struck_out(position):
+                failed.append((position, instance))
+            else:
+                self._take_up(position, instance, search.saved())
+        for position, instance in turn.group:
+            if was_running and len(turn.group) == 1 and not searches and self._is_struck_out(position):
+                failed.append((position, instance))
+                continue
+            if was_running:
+                self._group_limits[position] = max(len(turn.group) // 8, 1)
+            heapq.heappush(self._waiting, (position, instance))
+        message = f"its worker died {MOST_STRIKES} times, perhaps for lack of memory"
+        return [(position, self._work.failure(instance, message)) for position, instance in failed]
+
+    def _is_struck_out(self, position: int) -> bool:
+        self._strikes[position] += 1
+        return self._strikes[position] >= MOST_STRIKES
+
+    def _take_up(self, position: int, instance: Instance, saved: Mapping[str, Any]) -> None:
+        self._unfinished[position], self._instances[position] = self._work.restore(instance, saved), instance
 
 
 def _start(solver: Solver, instances: Sequence[tuple[str, Any]]) -> Sequence[Result | Unfinished]:

@@ -5,6 +5,7 @@ the table's own digest, so a file is never taken for another table's.
 """
 
 import enum
+import fcntl
 import mmap
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -22,6 +23,7 @@ from storage.tables import StoredTable, damage
 
 DIGEST_BYTES = 8
 HUGE_PAGE = 2 << 20
+LIMIT_VARIABLE = "PDBGEN_CACHE_GB"
 
 
 class Form(enum.Enum):
@@ -63,12 +65,22 @@ def _intact_content(file: Path) -> NDArray[np.uint8] | None:
     if file.stat().st_size < DIGEST_BYTES:
         return None
     with file.open("rb") as stream:
+        with suppress(OSError):  # a cache may be read-only, or on a file system without locks
+            fcntl.flock(stream, fcntl.LOCK_SH)  # the mapping inherits it, and so marks the file as in use
+            os.utime(file)
         mapping = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
     with suppress(AttributeError, OSError):  # only Linux has huge pages for files, and only on some file systems
         mapping.madvise(mmap.MADV_HUGEPAGE)
     content, digest = np.frombuffer(mapping, np.uint8)[:-DIGEST_BYTES], _new_digest(file)
     digest.update(content.data)
     return content if digest.digest() == mapping[-DIGEST_BYTES:] else None
+
+
+def _limit_in(gigabytes: str) -> int:
+    try:
+        return int(float(gigabytes) * 2**30)
+    except (ValueError, OverflowError):
+        raise StorageError(f"{LIMIT_VARIABLE} is a number of gigabytes, not {gigabytes!r}") from None
 
 
 def cache_for_nodes(location: Location | None) -> Path | None:
@@ -78,15 +90,19 @@ def cache_for_nodes(location: Location | None) -> Path | None:
 
 class NodeCache:
     def __init__(self, location: Location | None = None) -> None:
-        self.root = resolve_folder(location, "PDBGEN_CACHE", "unpacked")
+        if not isinstance(root := resolve_folder(location, "PDBGEN_CACHE", "unpacked"), Path):
+            raise StorageError(f"the cache is a folder on each machine, so it cannot be {root}")
+        self.root = root
 
     def file_of(self, table: StoredTable, form: Form) -> Path:
         return self.root / f"{table.name}@{table.digest}.{form.value}"
 
     def open(self, table: StoredTable, form: Form, threads: int = 1) -> NDArray[np.uint8]:
         """The table's entries, checked. The first caller on a node unpacks them while the others wait."""
-        self._make(self.file_of(table, form), lambda: self._unpacked(table, form, threads))
-        return self._checked(table, form)
+        while True:
+            self._make(self.file_of(table, form), lambda: self._unpacked(table, form, threads))
+            with suppress(FileNotFoundError):  # another process has just dropped it to make room
+                return self._checked(table, form)
 
     def derived(self, name: str, compute: Callable[[], NDArray[np.uint8]]) -> NDArray[np.uint8]:
         """Bytes that are slow to compute and come from no store. A damaged copy is simply computed again."""
@@ -131,12 +147,28 @@ class NodeCache:
                 if not file.exists():
                     _write(file, content())
 
+    def _make_room(self, needed: int) -> None:
+        """Drops the tables that were opened longest ago, but none in use: those may pass the limit."""
+        found = []
+        for file in (file for form in Form for file in self.root.glob(f"*@*.{form.value}")):
+            with suppress(FileNotFoundError):
+                found.append((file.stat().st_mtime, file.stat().st_size, file))
+        held, given = sum(size for _, size, _ in found), os.environ.get(LIMIT_VARIABLE)
+        room = held + free_bytes(self.root)
+        limit = min(_limit_in(given), room) if given else room // 2
+        for _, size, file in sorted(found):
+            if held + needed > limit:
+                with suppress(OSError), file.open("r+b") as stream:
+                    fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    file.unlink()
+                    held -= size
+
     def _unpacked(self, table: StoredTable, form: Form, threads: int) -> Iterator[NDArray[np.uint8]]:
         from storage.chunks import ChunkReader
 
         layout, reader = table.layout, ChunkReader(table)
-        needed, free = form.size(layout.rows * layout.columns), free_bytes(self.root)
-        if needed > free:
+        self._make_room(needed := form.size(layout.rows * layout.columns))
+        if needed > (free := free_bytes(self.root)):
             raise StorageError(f"unpacking {table.name} needs {needed:,} bytes in {self.root}, which has {free:,}")
 
         def packed(chunk: int) -> NDArray[np.uint8]:

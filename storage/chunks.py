@@ -13,7 +13,7 @@ from numcodecs import CRC32C, Zstd
 from numpy.typing import NDArray
 
 from storage.errors import DamagedError
-from storage.files import replacing
+from storage.files import make_folder, write_whole
 from storage.tables import METADATA, MISSING, ArrayLayout, StoredTable, damage
 
 _COMPRESSOR, _CHECKSUM = Zstd(level=1), CRC32C(location="end")
@@ -40,14 +40,22 @@ def array_metadata(layout: ArrayLayout) -> dict[str, Any]:
     return document
 
 
+def encoded(content: Any) -> bytes:
+    return bytes(_CHECKSUM.encode(_COMPRESSOR.encode(content)))
+
+
+def decoded(stored: bytes, out: NDArray[np.uint8] | None = None) -> Any:
+    """Raises ValueError or RuntimeError if it is damaged."""
+    return _COMPRESSOR.decode(_CHECKSUM.decode(stored), out)
+
+
 def write_chunk(layout: ArrayLayout, chunk: int, distances: NDArray[np.uint8]) -> str:
     """Returns the chunk's digest. The array needs no `zarr.json` yet, and writing a chunk twice is harmless."""
     padded = distances
     if lacking := layout.chunk_rows - len(distances):  # zarr stores the last chunk at full size too
         padded = np.pad(distances, ((0, lacking), (0, 0)), constant_values=MISSING)
-    layout.path.mkdir(exist_ok=True)
-    with replacing(layout.file_of(chunk)) as scratch:
-        scratch.write_bytes(_CHECKSUM.encode(_COMPRESSOR.encode(padded)))
+    make_folder(layout.path)
+    write_whole(layout.file_of(chunk), encoded(padded))
     return xxhash.xxh3_64_hexdigest(distances.data)
 
 
@@ -58,11 +66,18 @@ class ChunkReader:
         self._table = table
 
     def read(self, chunk: int) -> NDArray[np.uint8]:
+        return self._checked(chunk)[1]
+
+    def read_stored(self, chunk: int) -> bytes:
+        """Still compressed."""
+        return self._checked(chunk)[0]
+
+    def _checked(self, chunk: int) -> tuple[bytes, NDArray[np.uint8]]:
         layout = self._table.layout
         file, rows = layout.file_of(chunk), layout.rows_of(chunk)
         padded = np.empty((layout.chunk_rows, layout.columns), np.uint8)
         try:
-            _COMPRESSOR.decode(_CHECKSUM.decode(file.read_bytes()), padded)
+            decoded(stored := file.read_bytes(), padded)
         except FileNotFoundError:
             raise damage(layout.path, f"chunk {file} is missing") from None
         except (ValueError, RuntimeError) as error:
@@ -70,7 +85,7 @@ class ChunkReader:
         distances = padded[: rows.stop - rows.start]
         if xxhash.xxh3_64_hexdigest(distances.data) != self._table.chunk_digests[chunk]:
             raise damage(layout.path, f"chunk {file} is not the one that was written")
-        return distances
+        return stored, distances
 
     def faults(self) -> list[DamagedError]:
         found = []

@@ -2,16 +2,19 @@
 
 import os
 import shutil
+import sys
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
 
 from storage.errors import StorageError
+from storage.remote import RemotePath
 
 Location = str | os.PathLike[str]
+StorePath = Path | RemotePath
 
 HOME_VARIABLE = "PDBGEN_HOME"
 PARTIAL_SUFFIX = ".partial"
@@ -21,12 +24,12 @@ def user_folder(name: str) -> Path:
     return Path(os.environ.get(HOME_VARIABLE) or platformdirs.user_cache_path("pdbgen")) / name
 
 
-def resolve_folder(given: Location | None, variable: str, default_name: str) -> Path:
-    """The folder that was given, else the one in an environment variable, else one in the user's cache."""
+def resolve_folder(given: Location | None, variable: str, default_name: str) -> StorePath:
+    """The folder or URL that was given, else the one in an environment variable, else one in the user's cache."""
     location = os.fspath(given or os.environ.get(variable) or user_folder(default_name))
     scheme, separator, rest = location.partition("://")
     if separator and scheme != "file":
-        raise StorageError(f"{scheme}:// locations are not supported; give the path of a folder")
+        return RemotePath.parse(location)
     folder = Path(rest if separator else location).expanduser().absolute()
     if folder.exists() and not folder.is_dir():
         raise StorageError(f"{folder} is a file, but a folder is needed there")
@@ -44,6 +47,41 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
-def free_bytes(folder: Path) -> int:
-    """The room on the disk that holds `folder`, which need not exist yet."""
+def write_whole(path: StorePath, content: bytes) -> None:
+    if isinstance(path, RemotePath):
+        path.write_bytes(content)
+        return
+    with replacing(path) as scratch:
+        scratch.write_bytes(content)
+
+
+def make_folder(path: StorePath) -> None:
+    if isinstance(path, Path):
+        path.mkdir(parents=True, exist_ok=True)
+
+
+def listing(folder: StorePath) -> dict[str, int]:
+    """The names in a folder, with their sizes. It need not exist."""
+    if isinstance(folder, RemotePath):
+        return folder.listing()
+    sizes = {}
+    for path in folder.glob("*"):
+        with suppress(FileNotFoundError):
+            sizes[path.name] = path.stat().st_size
+    return sizes
+
+
+def remove_all(path: StorePath) -> None:
+    if isinstance(path, RemotePath):
+        path.remove()
+    elif path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)  # a worker of an abandoned attempt may still be writing there
+    else:
+        path.unlink(missing_ok=True)
+
+
+def free_bytes(folder: StorePath) -> int:
+    """The room on the disk that holds `folder`, which need not exist yet. An object store has no end."""
+    if isinstance(folder, RemotePath):
+        return sys.maxsize
     return shutil.disk_usage(next(path for path in (folder, *folder.parents) if path.exists())).free

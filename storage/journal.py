@@ -6,7 +6,7 @@ import os
 import time
 import zlib
 from array import array
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +28,29 @@ def _line(text: bytes) -> bytes:
 def _checked(line: bytes) -> bytes | None:
     """None for a line that a crash tore or a disk damaged. Its instance is simply solved again."""
     return line[9:-1] if _line(line[9:-1]) == line else None
+
+
+def read_finished(path: Path) -> tuple[Mapping[str, Any], Iterator[tuple[int, bytes]]]:
+    """Another run's stamp, and each position with its final result. That run may still be writing."""
+
+    def finals() -> Iterator[tuple[int, bytes]]:
+        with path.open("rb") as stream:
+            for text in map(_checked, stream):
+                if text is not None and text.startswith(b"final "):
+                    _, position, result = text.split(b" ", 2)
+                    yield int(position), result
+
+    with path.open("rb") as stream:
+        return _stamp_in(stream.readline(), path), finals()
+
+
+def _stamp_in(line: bytes, path: Path) -> Mapping[str, Any]:
+    if (text := _checked(line)) is None:
+        raise MismatchError(f"{path} is not a journal, or its first line is damaged")
+    header = json.loads(text)
+    if header["pdbgen_journal"] > FORMAT_VERSION:
+        raise StorageError(f"{path} is from pdbgen {header['version']}; upgrade to read it")
+    return dict(header["stamp"])
 
 
 class Journal:
@@ -56,7 +79,7 @@ class Journal:
         if not first.endswith(b"\n"):
             self.clear()
             return
-        self._require_stamp(first)
+        self.require_stamp(_stamp_in(first, self.path), self.path)
         offset, line = len(first), first
         for line in self._file:
             if (text := _checked(line)) is not None:
@@ -111,17 +134,12 @@ class Journal:
             self.kept += self._offsets[position] == _ABSENT
             self._offsets[position] = offset
 
-    def _require_stamp(self, line: bytes) -> None:
-        if (text := _checked(line)) is None:
-            raise MismatchError(f"{self.path} is not a journal, or its first line is damaged")
-        header = json.loads(text)
-        if header["pdbgen_journal"] > FORMAT_VERSION:
-            raise StorageError(f"{self.path} is from pdbgen {header['version']}; upgrade to read it")
-        earlier, now = header["stamp"], self._header["stamp"]
+    def require_stamp(self, earlier: Mapping[str, Any], holder: Path) -> None:
+        now = self._header["stamp"]
         differences = [
             "other input" if key == "input" else f"{key} {earlier.get(key)}, not {now.get(key)}"
             for key in {**earlier, **now}
             if earlier.get(key) != now.get(key)
         ]
         if differences:
-            raise MismatchError(f"{self.path} holds results for {' and '.join(differences)}")
+            raise MismatchError(f"{holder} holds results for {' and '.join(differences)}")

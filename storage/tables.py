@@ -1,8 +1,7 @@
-"""A folder of tables, each a zarr array whose `zarr.json` is written last. The format is in docs/tables.md."""
+"""A folder or URL of tables, each a zarr array whose `zarr.json` is written last. See docs/tables.md."""
 
 import json
 import shlex
-import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from typing import Any
 import xxhash
 
 from storage.errors import DamagedError, MissingTableError, StorageError
-from storage.files import PARTIAL_SUFFIX, Location, replacing, resolve_folder
+from storage.files import PARTIAL_SUFFIX, Location, StorePath, listing, remove_all, resolve_folder, write_whole
 
 FORMAT_VERSION = 1
 UNREACHABLE = 254
@@ -24,7 +23,7 @@ METADATA = "zarr.json"
 class ArrayLayout:
     """Where a table's array is, and how it is cut: a chunk is `chunk_rows` whole rows."""
 
-    path: Path
+    path: StorePath
     rows: int
     columns: int
     chunk_rows: int
@@ -36,7 +35,7 @@ class ArrayLayout:
     def rows_of(self, chunk: int) -> slice:
         return slice(chunk * self.chunk_rows, min((chunk + 1) * self.chunk_rows, self.rows))
 
-    def file_of(self, chunk: int) -> Path:
+    def file_of(self, chunk: int) -> StorePath:
         return self.path / f"c.{chunk}.0"
 
 
@@ -60,10 +59,10 @@ class StoredTable:
         return sum(self.histogram)
 
     def stored_bytes(self) -> int:
-        return sum(file.stat().st_size for file in self.layout.path.iterdir())
+        return sum(listing(self.layout.path).values())
 
 
-def damage(table_path: Path, what: str, cache: Path | None = None) -> DamagedError:
+def damage(table_path: StorePath, what: str, cache: Path | None = None) -> DamagedError:
     """An error that names the damage and the command that mends it."""
     command = ["pdbgen", "tables", "verify", table_path.name, "--repair", "--store", str(table_path.parent)]
     if cache is not None:
@@ -79,7 +78,7 @@ class TableStore:
     def __init__(self, location: Location | None = None) -> None:
         self.root = resolve_folder(location, "PDBGEN_STORE", "tables")
 
-    def path_of(self, name: str) -> Path:
+    def path_of(self, name: str) -> StorePath:
         if name != Path(name).name or not name or name.startswith("."):
             raise MissingTableError(f"{name!r} is not the name of a table; `pdbgen tables list` shows the names")
         return self.root / name
@@ -89,18 +88,28 @@ class TableStore:
 
     def names(self) -> list[str]:
         """Our tables, finished or not. Each has a lock file, or metadata that names us if it was copied here."""
+        if not isinstance(self.root, Path):
+            folders = (name for name in sorted(listing(self.root)) if not name.startswith("."))
+            return [name for name in folders if self._is_ours(name)]
         locked = {lock.stem for lock in self.root.glob(".locks/*.lock") if (self.root / lock.stem).is_dir()}
         copied = {file.parent.name for file in self.root.glob(f"*/{METADATA}") if b'"pdbgen' in file.read_bytes()}
         return sorted(locked | copied)
 
+    def _is_ours(self, name: str) -> bool:
+        """For a store without lock files."""
+        try:
+            return b'"pdbgen' in (self.root / name / METADATA).read_bytes()
+        except FileNotFoundError:
+            return False
+
     def open(self, name: str) -> StoredTable:
         path = self.path_of(name)
-        if name not in self:
-            raise MissingTableError(f"the store {self.root} has no finished table {name}")
         try:
             document = json.loads((path / METADATA).read_bytes())
             attributes = document["attributes"]
             digest = attributes.pop("digest")
+        except (FileNotFoundError, NotADirectoryError):
+            raise MissingTableError(f"the store {self.root} has no finished table {name}") from None
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise damage(path, f"{path / METADATA} cannot be read") from error
         if digest != _document_digest(document):
@@ -116,15 +125,27 @@ class TableStore:
 
     @contextmanager
     def writing(self, name: str) -> Iterator[None]:
-        """Holds the right to change a table, waiting for it if need be. A killed holder gives it up."""
+        """Holds the right to change a table, waiting for it if need be. A killed holder gives it up.
+
+        An object store has no locks. Two builders there only waste time, as they write the same bytes.
+        """
         from filelock import FileLock
 
-        path = self.path_of(name)
+        if not isinstance(self.root, Path):
+            yield
+            return
         (self.root / ".locks").mkdir(parents=True, exist_ok=True)
         with FileLock(self.root / ".locks" / f"{name}.lock"):
-            for leftover in path.glob(f"*{PARTIAL_SUFFIX}"):
-                leftover.unlink(missing_ok=True)
+            self._drop_leftovers(name)
             yield
+
+    def _drop_leftovers(self, name: str) -> None:
+        for file in listing(path := self.path_of(name)):
+            if file.endswith(PARTIAL_SUFFIX):
+                remove_all(path / file)
+
+    def checkpoints_of(self, name: str) -> StorePath:
+        return self.root / ".checkpoints" / name
 
     def finish(
         self, layout: ArrayLayout, definition: Mapping[str, Any], histogram: Sequence[int], chunk_digests: Sequence[str]
@@ -132,11 +153,13 @@ class TableStore:
         """Writes the metadata that makes chunks a table. The caller is inside `writing`."""
         from storage.chunks import array_metadata
 
+        self._drop_leftovers(layout.path.name)
+        present = listing(layout.path)
         for chunk in range(layout.chunks):
-            if not layout.file_of(chunk).is_file():
+            if layout.file_of(chunk).name not in present:
                 raise StorageError(
                     f"a worker wrote {layout.file_of(chunk)}, but it is not there; "
-                    "the store must be a folder that all nodes share"
+                    "the store must be one that all nodes share"
                 )
         document = array_metadata(layout)
         document["attributes"] = {
@@ -148,8 +171,7 @@ class TableStore:
             "chunk_digests": list(chunk_digests),
         }
         document["attributes"]["digest"] = _document_digest(document)
-        with replacing(layout.path / METADATA) as scratch:
-            scratch.write_text(json.dumps(document, sort_keys=True))
+        write_whole(layout.path / METADATA, json.dumps(document, sort_keys=True).encode())
         return self.open(layout.path.name)
 
     def remove(self, name: str) -> None:
@@ -160,6 +182,6 @@ class TableStore:
 
     def clear(self, name: str) -> None:
         """The caller is inside `writing`."""
-        if (path := self.path_of(name)).exists():
-            (path / METADATA).unlink(missing_ok=True)  # first, so that what is left never opens
-            shutil.rmtree(path)
+        remove_all(self.path_of(name) / METADATA)  # first, so that what is left never opens
+        remove_all(self.path_of(name))
+        remove_all(self.checkpoints_of(name))

@@ -1,14 +1,20 @@
 """Workers as Ray actors, on a Ray that this process has already joined."""
 
+import itertools
+import time
+from collections import Counter
 from collections.abc import Callable
+from concurrent import futures
 from concurrent.futures import Future
 from typing import Any
 
 import ray
 from ray.exceptions import RayError, RayTaskError
 
-from workers.pool import Courier, Host, Pool, PoolError, Value
+from workers.pool import Courier, Host, Pool, PoolError, Value, WorkerLostError
 from workers.resources import usable_memory
+
+_START_SECONDS, _VACANT_SECONDS = 15, 600
 
 
 class ObjectStoreCourier(Courier):
@@ -29,24 +35,35 @@ class _Actor:
         return function(self._host, *args, **kwargs)
 
 
+def _greet(host: Host) -> None:
+    pass
+
+
 def _node_and_memory(host: Host) -> tuple[str, int]:
     return ray.get_runtime_context().get_node_id(), usable_memory()
 
 
 class ActorPool(Pool):
+    """It replaces lost actors. Unless it was given a size, it also grows and shrinks with the cluster."""
+
     def __init__(self, size: int | None, on_close: Callable[[], None]) -> None:
         cores = ray.available_resources().get("CPU", 0)
         if cores < 1:
             raise PoolError("the Ray cluster has no free CPU")
         super().__init__(int(cores) if size is None else size, ObjectStoreCourier())
+        self._cores_of_others = ray.cluster_resources()["CPU"] - cores if size is None else None
         # More workers than cores share them by halves, quarters and so on, which pack into any node.
         share = 1 / (1 << ((self.size - 1) // int(cores)).bit_length())
-        actor_class = ray.remote(_Actor).options(num_cpus=share, scheduling_strategy="SPREAD")
-        self._actors: list[Any] = [actor_class.remote() for _ in range(self.size)]
-        self._on_close = on_close
+        self._actor_class = ray.remote(_Actor).options(num_cpus=share, scheduling_strategy="SPREAD")
+        self._actors: dict[int, Any] = {}
+        self._abandoned: list[Any] = []
+        self._greetings: dict[int, Future[None]] = {}
+        self._numbers, self._recruited, self._on_close = itertools.count(), 0.0, on_close
+        self._is_closed = False
+        self._recruit()
 
     def submit(self, worker: int, function: Callable[..., Value], *args: Any, **kwargs: Any) -> Future[Value]:
-        if not self._actors:
+        if self._is_closed:
             raise PoolError("the pool is closed")
         outcome: Future[Value] = Future()
 
@@ -57,18 +74,49 @@ class ActorPool(Pool):
             elif isinstance(error, RayTaskError) and not isinstance(error.cause, RayError):
                 outcome.set_exception(error.cause)  # as a thread would have raised it
             else:
-                outcome.set_exception(PoolError(f"worker {worker} was lost: {error}"))
+                if not isinstance(error, RayTaskError) and (lost := self._actors.pop(worker, None)) is not None:
+                    self._abandoned.append(lost)
+                outcome.set_exception(WorkerLostError(f"worker {worker} was lost: {error}"))
 
-        self._actors[worker].run.remote(function, args, kwargs).future().add_done_callback(relay)
+        if (actor := self._actors.get(worker)) is None:
+            outcome.set_exception(WorkerLostError(f"worker {worker} was lost"))
+        else:
+            actor.run.remote(function, args, kwargs).future().add_done_callback(relay)
         return outcome
 
-    def memory(self) -> int:
-        calls = [self.submit(worker, _node_and_memory) for worker in range(self.size)]
-        return sum(dict(call.result() for call in calls).values())
+    def workers(self, *, wait: bool = True) -> list[int]:
+        if self._is_closed:
+            raise PoolError("the pool is closed")
+        deadline = time.monotonic() + _VACANT_SECONDS
+        while True:
+            self._recruit()
+            starting = [self._greetings[worker] for worker in list(self._actors) if not self._greetings[worker].done()]
+            if wait:
+                futures.wait(starting, max(self._recruited + _START_SECONDS - time.monotonic(), 0))
+            ready = [worker for worker in list(self._actors) if self._greetings[worker].done()]
+            if ready or not wait:
+                return ready
+            if time.monotonic() > deadline:
+                raise PoolError(f"the Ray cluster has had no room for a worker for {_VACANT_SECONDS // 60} minutes")
+            time.sleep(0.2)
+
+    def _recruit(self) -> None:
+        while self._abandoned:
+            ray.kill(self._abandoned.pop())  # it may only be out of reach
+        if self._cores_of_others is not None:
+            self.size = max(int(ray.cluster_resources().get("CPU", 0) - self._cores_of_others), 1)
+        for worker in itertools.islice(self._numbers, max(self.size - len(self._actors), 0)):
+            self._actors[worker], self._recruited = self._actor_class.remote(), time.monotonic()
+            self._greetings[worker] = self.submit(worker, _greet)
+
+    def memory_shares(self) -> dict[int, int]:
+        found = self.on_each(_node_and_memory)
+        sharing = Counter(node for node, _ in found.values())
+        return {worker: memory // sharing[node] for worker, (node, memory) in found.items()}
 
     def close(self) -> None:
-        actors, self._actors = self._actors, []
-        for actor in actors:
-            ray.kill(actor)
-        if actors:
+        if not self._is_closed:
+            self._is_closed = True
+            for actor in [*self._actors.values(), *self._abandoned]:
+                ray.kill(actor)
             self._on_close()

@@ -2,7 +2,7 @@
 
 import itertools
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_EXCEPTION, Future, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -11,10 +11,16 @@ from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 Guest = TypeVar("Guest")
 Value = TypeVar("Value")
 Arguments = ParamSpec("Arguments")
+MOST_LOSSES = 10
+"""So many in a row, with nothing gained, mean that the work itself kills its workers."""
 
 
 class PoolError(Exception):
     """Workers cannot be started or reached."""
+
+
+class WorkerLostError(PoolError):
+    """A worker died, or data that it held is gone. The call may or may not have run."""
 
 
 class Courier:
@@ -59,14 +65,19 @@ class Hosted(Generic[Guest]):
     ) -> Future[Value]:
         return self.pool.submit(self.worker, Host.call, self.key, method, *args, **kwargs)
 
+    def dismiss(self) -> None:
+        with suppress(PoolError):  # a closed pool has no objects left
+            self.pool.submit(self.worker, Host.dismiss, self.key)
+
 
 class Pool(ABC):
-    """A fixed number of workers. Leaving a `with` block ends them."""
+    """Numbered workers. A lost worker's number is never used again. Leaving a `with` block ends them."""
 
     def __init__(self, size: int, courier: Courier) -> None:
         if size < 1:
             raise PoolError(f"a pool needs at least one worker, not {size}")
         self.size = size
+        """How many workers it keeps, if it can."""
         self.courier = courier
         self._keys = itertools.count()
 
@@ -74,24 +85,46 @@ class Pool(ABC):
     def submit(self, worker: int, function: Callable[..., Value], *args: Any, **kwargs: Any) -> Future[Value]:
         """Runs `function(host, *args, **kwargs)` on a worker, with that worker's `Host`."""
 
+    def workers(self, *, wait: bool = True) -> list[int]:
+        """Those that can take calls now. With `wait`, there is at least one, and any that are starting get a moment."""
+        return list(range(self.size))
+
     @abstractmethod
+    def memory_shares(self) -> dict[int, int]:
+        """For each worker, its part of its node's memory."""
+
     def memory(self) -> int:
-        """The bytes that the workers have between them."""
+        return sum(self.memory_shares().values())
+
+    def on_each(self, function: Callable[..., Value], *args: Any) -> dict[int, Value]:
+        """What `submit` gives on every worker that survives it, and on at least one."""
+        for attempt in itertools.count(1):
+            calls, outcomes = {worker: self.submit(worker, function, *args) for worker in self.workers()}, {}
+            for worker, call in calls.items():
+                with suppress(WorkerLostError):
+                    outcomes[worker] = call.result()
+            if outcomes or attempt == MOST_LOSSES:
+                break
+        return outcomes or {worker: call.result() for worker, call in calls.items()}
+
+    def host(self, worker: int, factory: Callable[[], Guest]) -> tuple[Hosted[Guest], Future[None]]:
+        """An object on a worker, and the call that makes it."""
+        hosted: Hosted[Guest] = Hosted(self, worker, next(self._keys))
+        return hosted, self.submit(worker, Host.admit, hosted.key, factory)
 
     @abstractmethod
     def close(self) -> None: ...
 
     @contextmanager
-    def hosting(self, factories: Sequence[Callable[[], Guest]]) -> Iterator[list[Hosted[Guest]]]:
-        """Makes one object on each of the first workers, for the length of the block."""
-        key = next(self._keys)
+    def hosting(self, factories: Mapping[int, Callable[[], Guest]]) -> Iterator[list[Hosted[Guest]]]:
+        """Makes one object on each of these workers, for the length of the block."""
+        made = [self.host(worker, factory) for worker, factory in factories.items()]
         try:
-            gather([self.submit(worker, Host.admit, key, factory) for worker, factory in enumerate(factories)])
-            yield [Hosted(self, worker, key) for worker in range(len(factories))]
+            gather([call for _, call in made])
+            yield [hosted for hosted, _ in made]
         finally:
-            with suppress(PoolError):  # a closed pool has no objects left
-                for worker in range(len(factories)):
-                    self.submit(worker, Host.dismiss, key)
+            for hosted, _ in made:
+                hosted.dismiss()
 
     def __enter__(self) -> Self:
         return self

@@ -20,8 +20,8 @@ class ThreadPool(Pool):
         executor, host = self._workers[worker]
         return executor.submit(function, host, *args, **kwargs)
 
-    def memory(self) -> int:
-        return usable_memory()
+    def memory_shares(self) -> dict[int, int]:
+        return dict.fromkeys(range(self.size), usable_memory() // self.size)
 
     def close(self) -> None:
         workers, self._workers = self._workers, []

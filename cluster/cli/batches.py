@@ -28,6 +28,13 @@ _WIDTHS = {"id": -10, "status": -10, "cost": 4, "nodes": 15, "seconds": 10, "goa
 @click.option("--fields", metavar="NAMES", help="The columns to write, such as id,cost,solution.")
 @click.option("--timeout", type=float, metavar="SECONDS", help="For each instance, building aside.")
 @click.option("--algorithm", metavar="NAME", help="Default: the kind's fastest. The manual lists the others.")
+@click.option("--part", "part_name", metavar="I/N", help="Solve only every Nth instance from the Ith, for a job array.")
+@click.option(
+    "--merge",
+    type=click.Path(exists=True, path_type=Path),
+    multiple=True,
+    help="A part's result file, or a folder of them, to take into --out.",
+)
 @click.option("--show", is_flag=True, help="Print each solution in full: step by step, or as if-then text.")
 @click.option("--dot", type=click.Path(dir_okay=False, path_type=Path), help="Draw the solutions in a Graphviz file.")
 @click.option("--all", "all_solutions", is_flag=True, help="List every optimal solution.")
@@ -42,6 +49,8 @@ def solve(
     out: Path | None,
     fields: str | None,
     timeout: float | None,
+    part_name: str | None,
+    merge: tuple[Path, ...],
     show: bool,
     dot: Path | None,
     store: str | None,
@@ -68,6 +77,7 @@ def solve(
     from solve.formats import json_lines, parse_fields
     from solve.kind import Options, Setting
     from solve.kinds import open_kind
+    from solve.parts import Part, journals_of
     from solve.result_file import ResultFile
     from solve.results import ANSWERS
 
@@ -79,13 +89,21 @@ def solve(
         raise click.UsageError("--show prints text, and --json only JSON; give one of them")
     if dot is not None and dot.suffix.lower() not in (".dot", ".gv"):
         raise click.UsageError(f"the name of the drawing must end in .dot or .gv, and {dot.name} does not")
-    tally = Tally()
+    if merge and (out is None or part_name):
+        raise click.UsageError("--merge needs --out, and is for the whole batch: leave out --part")
+    if part_name and (show or dot):
+        raise click.UsageError("--show and --dot are for the whole batch: leave out --part")
+    part, tally = None if part_name is None else Part.parse(part_name), Tally()
     with ExitStack() as stack:
         display, result_file = stack.enter_context(Display()), None
         display.say(f"solving {opened.title}")
         if out is not None:
-            stamp = {**opened.stamp, "input": [source.digest() for source in sources]}
+            stamp = {**opened.stamp, "input": [source.digest() for source in sources]} | (
+                {"part": str(part)} if part else {}
+            )
             result_file = stack.enter_context(ResultFile(out, columns, stamp, opened.result_type))
+            if merge:
+                result_file.merge(journals_of(merge))
             if result_file.kept:
                 kept = counted(result_file.kept, "bundle" if opened.bundles else "result")
                 display.say(f"continuing {out}, which has {kept} already")
@@ -94,7 +112,7 @@ def solve(
         )
         feed, drawing = Feed.of_sources(opened, sources, display), dot and stack.enter_context(dot.open("wb"))
         instances = iter(feed.read_ahead() if show or dot else [])
-        results = solve_feed(opened, feed, setting, result_file)
+        results = solve_feed(opened, feed, setting, result_file, part)
         try:
             for ready in stack.enter_context(closing(results)):
                 if as_json:

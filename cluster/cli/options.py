@@ -46,7 +46,7 @@ heuristic = _together(
 mirror = click.option("--mirror/--no-mirror", default=True, help="Whether to look up mirror images too. Default: yes.")
 folders = _together(
     click.option(
-        "--store", metavar="PATH", help="The folder of tables. Default: PDBGEN_STORE, or in your cache folder."
+        "--store", metavar="PATH|URL", help="Where tables are. Default: PDBGEN_STORE, or in your cache folder."
     ),
     click.option("--cache", metavar="PATH", help="This node's unpacked tables. Default: PDBGEN_CACHE, or likewise."),
 )

@@ -67,20 +67,26 @@ def build(
 
 @click.group()
 def tables() -> None:
-    """List, show, verify or remove stored tables."""
+    """List, show, verify, copy, export or remove stored tables."""
 
 
 def _describe(table: "StoredTable") -> dict[str, Any]:
     figures = {"entries": table.entries, "histogram": table.histogram, "stored_bytes": table.stored_bytes()}
-    return {"name": table.name, "path": table.layout.path, **figures, "definition": table.definition}
+    return {"name": table.name, "path": str(table.layout.path), **figures, "definition": table.definition}
 
 
 def _chosen(store: "TableStore", names: tuple[str, ...]) -> list[str]:
     """A table may also be named by its path."""
     from storage.errors import MissingTableError
 
+    root = store.root.resolve() if isinstance(store.root, Path) else None
+    chosen = [
+        Path(name).name if Path(name).parent.resolve() == root else name.removeprefix(f"{store.root}/")
+        for name in names
+    ]
+    if chosen and all(name in store for name in chosen):
+        return chosen
     known = store.names()
-    chosen = [Path(name).name if Path(name).parent.resolve() == store.root.resolve() else name for name in names]
     for name in chosen:
         if name not in known:
             raise MissingTableError(f"the store {store.root} has no table {name}; `pdbgen tables list` shows them")
@@ -206,3 +212,52 @@ def remove(names: tuple[str, ...], everything: bool, store: str | None, cache: s
             print_json([{"name": name, "removed": True}])
         else:
             click.echo(printable(f"removed {name}"))
+
+
+@tables.command()
+@click.argument("names", nargs=-1)
+@click.option("--to", "target", metavar="PATH|URL", required=True, help="The store to copy them to.")
+@options.folders
+@options.as_json
+def copy(names: tuple[str, ...], target: str, store: str | None, cache: str | None, as_json: bool) -> None:
+    """Copy tables to another store, checking every chunk. By default, all. A rerun sends only what is missing."""
+    from pdbgen.events import Progress
+    from storage.copying import copy_table
+    from storage.tables import TableStore
+
+    source = TableStore(store)
+    with Display() as display:
+        for name in _chosen(source, names):
+            if not names and name not in source:
+                _say_unfinished(name)
+                continue
+            sent = copy_table(name, source, TableStore(target), lambda *counts: display(Progress("copying", *counts)))
+            if as_json:
+                print_json([{"name": name, "chunks_sent": sent}])
+            else:
+                display.print(printable(f"{name}: {counted(sent, 'chunk')} sent"))
+
+
+@tables.command(cls=options.PatternCommand)
+@click.argument("puzzle")
+@click.option("--to", "folder", type=click.Path(file_okay=False, path_type=Path), required=True, help="A folder.")
+@options.heuristic
+@options.folders
+@options.as_json
+def export(puzzle: str, folder: Path, as_json: bool, **choices: Any) -> None:
+    """Write stored tables as plain bytes in lexicographic order, each with a description in JSON.
+
+    PUZZLE may also be the name of one table.
+
+    \b
+    Example:
+      pdbgen tables export 15-puzzle --heuristic 6-6-3 --to exported
+    """
+    from pdbgen.tiles.exporting import export_tables
+
+    with Display() as display:
+        for file, entries in export_tables(puzzle, folder, display, **choices):
+            if as_json:
+                print_json([{"path": file, "description": file.with_suffix(".json"), "entries": entries}])
+            else:
+                display.print(printable(f"{file}: {entries:,} entries"))

@@ -1,30 +1,45 @@
 """Runs the shards of one table through its layers, and has them store it."""
 
+import time
+import uuid
+from bisect import bisect_right
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
-from pathlib import Path
+from itertools import accumulate
 from typing import Any
 
+import pdbgen
 from pdbgen.bfs.shard import Shard
 from pdbgen.bfs.space import BlockSpace, Table
 from pdbgen.errors import CapacityError
-from pdbgen.events import Listener, Progress
+from pdbgen.events import Listener, Notice, Progress
 from pdbgen.kernels.compiling import start_runtime
+from storage.checkpoints import Checkpoints
+from storage.errors import DamagedError, StorageError
+from storage.files import StorePath, make_folder, remove_all, write_whole
 from storage.tables import UNREACHABLE, ArrayLayout, StoredTable, TableStore
-from workers.pool import Host, Hosted, Pool, gather
+from workers.pool import MOST_LOSSES, Host, Hosted, Pool, Value, WorkerLostError, gather
 
 MIN_CHUNK_ENTRIES = 1 << 16
 MAX_CHUNK_ENTRIES = 1 << 22
 USUAL_CHUNKS = 64
 CHUNKS_PER_CALL = 32  # a fraction of a second, so that progress shows and an interrupted build stops writing
+LEAST_CHECKPOINT_SECONDS, CHECKPOINT_SHARE = 60, 0.05
+"""A checkpoint is made once the search since the last has taken this long, and the last took this share of that."""
+_SAVED_ENTRIES_PER_SECOND = 2e8
+_BYTES_PER_ENTRY = 2
 
 
 def load_libraries(pool: Pool) -> None:
     """Start-up, done on all workers at once and apart from the build, whose time it would otherwise blur."""
-    loading = [pool.submit(worker, _load_kernels) for worker in range(pool.size)]
+    loading = [pool.submit(worker, _load_kernels) for worker in pool.workers()]
     _load_kernels(None)
     import_module("zarr")
-    gather(loading)
+    with suppress(WorkerLostError):
+        gather(loading)
 
 
 def _load_kernels(host: Host | None) -> None:
@@ -32,46 +47,119 @@ def _load_kernels(host: Host | None) -> None:
 
 
 def search_and_store(table: Table, store: TableStore, pool: Pool, listener: Listener) -> StoredTable:
-    """The caller holds the store's right to write this table."""
-    space = table.space()
-    layout = _layout(space, store.path_of(table.name))
-    owners = _chunk_owners(layout.chunks, pool.size)
-    factories = [partial(Shard, table, layout, owners, number, pool.courier) for number in range(max(owners) + 1)]
+    """The caller holds the store's right to write this table. After a loss, all shards go back to the checkpoint."""
+    _require_shared(store, pool)
+    checkpoints, losses, depth = Checkpoints(store.checkpoints_of(table.name), pdbgen.__version__), 0, 0
+    while True:
+        try:
+            stored = _Build(table, store, checkpoints, listener).run(pool)
+        except DamagedError:
+            if not checkpoints.histogram():
+                raise
+            checkpoints.clear()
+        except WorkerLostError:
+            earlier, depth = depth, len(checkpoints.histogram())
+            if (losses := 1 if depth > earlier else losses + 1) == MOST_LOSSES:
+                raise
+            listener(Notice(f"a worker was lost; {table.name} goes on from depth {depth}"))
+        else:
+            checkpoints.clear()
+            return stored
 
-    def report(searched: float, stored: float) -> None:
-        listener(Progress(f"building {table.name}", round(500 * (min(searched, 1) + stored)), 1000))
 
-    report(0, 0)
-    with pool.hosting(factories) as shards:
-        histogram: list[int] = []
+def _require_shared(store: TableStore, pool: Pool) -> None:
+    make_folder(store.root)
+    write_whole(probe := store.root / f".probe-{uuid.uuid4().hex}", b"probe")
+    try:
+        if not all(pool.on_each(_sees, probe).values()):
+            raise StorageError(
+                f"not every worker can see the store {store.root}; use a shared folder, or a URL such as s3://"
+            )
+    finally:
+        remove_all(probe)
+
+
+def _sees(host: Host, file: StorePath) -> bool:
+    return file.is_file()
+
+
+class _Build:
+    """One attempt, on the workers that there are now."""
+
+    def __init__(self, table: Table, store: TableStore, checkpoints: Checkpoints, listener: Listener) -> None:
+        self._table, self._store, self._checkpoints, self._listener = table, store, checkpoints, listener
+        self._space = table.space()
+        self._layout = _layout(self._space, store.path_of(table.name))
+        self._shards: list[Hosted[Shard]] = []
+        self._owners: list[int] = []
+
+    def run(self, pool: Pool) -> StoredTable:
+        table, layout, shares = self._table, self._layout, pool.memory_shares()
+        workers = _chunk_workers(layout.chunks, shares, table.searched_entries * _BYTES_PER_ENTRY)
+        numbers = {worker: number for number, worker in enumerate(dict.fromkeys(workers))}
+        self._owners = [numbers[worker] for worker in workers]
+        factories = {
+            worker: partial(Shard, table, layout, self._owners, number, pool.courier)
+            for worker, number in numbers.items()
+        }
+        self._report(0, 0)
+        with pool.hosting(factories) as self._shards:
+            histogram = self._search()
+            digests: dict[int, str] = {}
+            merged_counts = []
+            for chunks, call in self._by_chunks(lambda shard, own: shard.call(Shard.write, own, len(histogram) - 1)):
+                written, counts = call.result()
+                digests.update(zip(chunks, written, strict=True))
+                merged_counts += [] if counts is None else [counts]
+                self._report(1, len(digests) / layout.chunks)
+
+        if merged_counts:
+            histogram = [int(sum(counts[depth] for counts in merged_counts)) for depth in range(len(histogram))]
+        if self._space.kept_parity is not None:
+            histogram = [count * (depth % 2 == self._space.kept_parity) for depth, count in enumerate(histogram)]
+        while not histogram[-1]:
+            histogram.pop()
+        return self._store.finish(layout, table.definition, histogram, [digests[each] for each in range(layout.chunks)])
+
+    def _search(self) -> list[int]:
+        table, checkpoints, shards = self._table, self._checkpoints, self._shards
+        if histogram := checkpoints.histogram():
+            self._with_checkpoint(Shard.restore, len(histogram))
         inboxes: list[list[Any]] = [[] for _ in shards]
+        saved, cost = time.monotonic(), table.searched_entries / len(shards) / _SAVED_ENTRIES_PER_SECOND
         while found := _expand(shards, len(histogram), inboxes):
             if len(histogram) == UNREACHABLE:
                 raise CapacityError(f"table {table.name} has distances over {UNREACHABLE - 1}, the limit")
             histogram.append(found)
-            report(sum(histogram) / table.searched_entries, 0)
+            self._report(sum(histogram) / table.searched_entries, 0)
+            if (began := time.monotonic()) - saved > max(LEAST_CHECKPOINT_SECONDS, cost / CHECKPOINT_SHARE):
+                gather(
+                    [each.call(Shard.accept, len(histogram), box) for each, box in zip(shards, inboxes, strict=True)]
+                )
+                inboxes[:] = [[] for _ in shards]
+                self._with_checkpoint(Shard.save, len(histogram))
+                checkpoints.commit(histogram)
+                saved, cost = time.monotonic(), time.monotonic() - began
+        return histogram
 
+    def _with_checkpoint(self, method: Callable[[Shard, Checkpoints, int, Sequence[int]], None], depth: int) -> None:
+        gather(
+            [call for _, call in self._by_chunks(lambda shard, own: shard.call(method, self._checkpoints, depth, own))]
+        )
+
+    def _by_chunks(
+        self, start: Callable[[Hosted[Shard], list[int]], Future[Value]]
+    ) -> list[tuple[list[int], Future[Value]]]:
+        """Calls that cover every chunk, in about the order in which they will end."""
         calls = []
-        for number, shard in enumerate(shards):
-            own = [chunk for chunk, owner in enumerate(owners) if owner == number]
+        for number, shard in enumerate(self._shards):
+            own = [chunk for chunk, owner in enumerate(self._owners) if owner == number]
             for first in range(0, len(own), CHUNKS_PER_CALL):
-                chunks = own[first : first + CHUNKS_PER_CALL]
-                calls.append((first, chunks, shard.call(Shard.write, chunks, len(histogram) - 1)))
-        digests: dict[int, str] = {}
-        merged_counts = []
-        for _, chunks, call in sorted(calls, key=lambda entry: entry[0]):
-            written, counts = call.result()
-            digests.update(zip(chunks, written, strict=True))
-            merged_counts += [] if counts is None else [counts]
-            report(1, len(digests) / layout.chunks)
+                calls.append((first, chunks := own[first : first + CHUNKS_PER_CALL], start(shard, chunks)))
+        return [(chunks, call) for _, chunks, call in sorted(calls, key=lambda entry: entry[0])]
 
-    if merged_counts:
-        histogram = [int(sum(counts[depth] for counts in merged_counts)) for depth in range(len(histogram))]
-    if space.kept_parity is not None:
-        histogram = [count * (depth % 2 == space.kept_parity) for depth, count in enumerate(histogram)]
-    while not histogram[-1]:
-        histogram.pop()
-    return store.finish(layout, table.definition, histogram, [digests[chunk] for chunk in range(layout.chunks)])
+    def _report(self, searched: float, stored: float) -> None:
+        self._listener(Progress(f"building {self._table.name}", round(500 * (min(searched, 1) + stored)), 1000))
 
 
 def _expand(shards: list[Hosted[Shard]], depth: int, inboxes: list[list[Any]]) -> int:
@@ -81,7 +169,7 @@ def _expand(shards: list[Hosted[Shard]], depth: int, inboxes: list[list[Any]]) -
     return sum(report.found for report in reports)
 
 
-def _layout(space: BlockSpace, path: Path) -> ArrayLayout:
+def _layout(space: BlockSpace, path: StorePath) -> ArrayLayout:
     """Depends on the table alone, so the stored bytes do not depend on the number of shards."""
     rows = len(space.row_starts) - 1
     entries = min(max(rows * space.slots // USUAL_CHUNKS, MIN_CHUNK_ENTRIES), MAX_CHUNK_ENTRIES)
@@ -91,6 +179,12 @@ def _layout(space: BlockSpace, path: Path) -> ArrayLayout:
     return ArrayLayout(path, rows, space.slots, min(chunk_rows, rows))
 
 
-def _chunk_owners(chunks: int, workers: int) -> list[int]:
-    """One range for each shard. Stripes balance the layers better, but lose as much to the extra exchange."""
-    return [chunk * min(workers, chunks) // chunks for chunk in range(chunks)]
+def _chunk_workers(chunks: int, shares: Mapping[int, int], needed: float) -> list[int]:
+    """One range for each worker: equal ones if those fit, and otherwise in proportion to their memory.
+
+    Stripes balance the layers better, but lose as much to the extra exchange.
+    """
+    workers = list(shares)[:chunks]
+    fits = needed / len(workers) <= min(shares[worker] for worker in workers)
+    ends = list(accumulate(1 if fits else max(shares[worker], 1) for worker in workers))
+    return [workers[bisect_right(ends, chunk * ends[-1] // chunks)] for chunk in range(chunks)]

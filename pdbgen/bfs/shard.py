@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from pdbgen.bfs import layer
 from pdbgen.bfs.space import GROUP_LANES, Table
 from pdbgen.kernels.buffers import aligned_zeros
+from storage.checkpoints import Checkpoints
 from storage.chunks import write_chunk
 from storage.tables import UNREACHABLE, ArrayLayout
 from workers.pool import Courier
@@ -60,13 +61,34 @@ class Shard:
             self._bitmaps.offered[row_of_block[block], slot // GROUP_LANES] = 1 << slot % GROUP_LANES
             self._bitmaps.offered_at[row_of_block[block]] = 0
 
+    def accept(self, depth: int, tickets: Sequence[Any]) -> None:
+        for ticket in tickets:
+            blocks, offers = self._courier.receive(ticket)
+            layer.accept_offers(self._bitmaps, np.searchsorted(self._own, blocks), offers, depth)
+
+    def save(self, checkpoints: Checkpoints, depth: int, chunks: Sequence[int]) -> None:
+        """After `accept`. The state is kept by chunk, so that any number of shards can take it up."""
+        for chunk in chunks:
+            checkpoints.write(depth, chunk, b"".join(part.tobytes() for part in self._state_of(chunk, depth)))
+
+    def restore(self, checkpoints: Checkpoints, depth: int, chunks: Sequence[int]) -> None:
+        for chunk in chunks:
+            content, offset = checkpoints.read(depth, chunk), 0
+            for part in self._state_of(chunk, depth):
+                part[...] = np.frombuffer(content, part.dtype, part.size, offset).reshape(part.shape)
+                offset += part.nbytes
+
+    def _state_of(self, chunk: int, depth: int) -> list[NDArray[Any]]:
+        rows, bitmaps = self._layout.rows_of(chunk), self._bitmaps
+        own = slice(*np.searchsorted(self._own, self._row_starts[[rows.start, rows.stop]]))
+        planes = bitmaps.planes[: (depth - 1 >> 1).bit_length(), own]
+        return [bitmaps.offered[own], bitmaps.seen[own], planes, bitmaps.offered_at[own]]
+
     def expand(self, depth: int, tickets: Sequence[Any]) -> LayerReport:
         """Takes in the other shards' offers, and finds the states at this depth."""
         if depth > 1 and depth.bit_count() == 1:
             self._bitmaps.planes[depth.bit_length() - 2].fill(0)  # its first use; see the note on page faults
-        for ticket in tickets:
-            blocks, offers = self._courier.receive(ticket)
-            layer.accept_offers(self._bitmaps, np.searchsorted(self._own, blocks), offers, depth)
+        self.accept(depth, tickets)
         found = layer.expand_layer(self._bitmaps, self._moves, depth, self._groups)
 
         has_offers = self._bitmaps.offered_at[len(self._own) :] == depth + 1

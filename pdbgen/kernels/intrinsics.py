@@ -78,6 +78,26 @@ def pointer_at(typing: Any, address: Any, dtype: Any) -> Any:
 
 
 @instruction
+def record_at(typing: Any, address: Any, dtype: Any) -> Any:
+    """The record of a structured NumPy type at an address."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.inttoptr(args[0], context.get_value_type(signature.return_type))
+
+    return dtype.dtype(types.int64, dtype), emit
+
+
+@instruction
+def on_stack(typing: Any, count: Any) -> Any:
+    """A pointer to a constant number of int64, which last until the calling function returns."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return cgutils.alloca_once(builder, _I64, size=count.literal_value)
+
+    return (types.CPointer(types.int64)(count), emit) if isinstance(count, types.IntegerLiteral) else None
+
+
+@instruction
 def address_of(typing: Any, start: Any) -> Any:
     return types.int64(start), lambda context, builder, signature, args: builder.ptrtoint(args[0], _I64)
 

@@ -58,6 +58,11 @@ class Catalogue:
         """What it computes, whatever its name."""
         return "; ".join(map(format_partition, self.partitions)) or self.name
 
+    @property
+    def is_consistent(self) -> bool:
+        """Whether no move changes it by more than 1."""
+        return all(table.blank in ("region", "cell") for table in self.tables)
+
     @cached_property
     def images(self) -> tuple[Partition, ...]:
         """The partitions and their distinct mirror images."""

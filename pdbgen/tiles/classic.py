@@ -55,7 +55,7 @@ class ClassicCatalogue(Catalogue):
                 )
                 slid = TilePuzzle(grid, self.puzzle.play(self.puzzle.goal, slide))
                 view = View.of(slid, tuple(slid.goal[cell_map.index(cell)] for cell in _cells(shape, grid)), blank)
-                views += [replace(each, correction=len(slide)) for each in _both_halves(view)]
+                views += [replace(each, correction=len(slide)) for each in both_halves(view)]
         return ((), *((view,) for view in dict.fromkeys(views)))
 
     def _slide_to(self, corner: int, across_first: bool) -> str:
@@ -68,7 +68,7 @@ class ClassicCatalogue(Catalogue):
         return across + along if across_first else along + across
 
 
-def _both_halves(view: View) -> list[View]:
+def both_halves(view: View) -> list[View]:
     """A folded table keeps one of each two mirrored blocks, so one of two mirrored views finds the value."""
     if (fold := view.table.fold) is None:
         return [view]

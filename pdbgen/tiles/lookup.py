@@ -1,6 +1,7 @@
 """Reads a catalogue's tables for one board at a time, in kernels."""
 
 import math
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from pdbgen.tiles.grid import mask_of
 from pdbgen.tiles.index import FIRST_BLOCK_SHIFT, adjacent, block_of, flood, place_tiles, tile_index
 from pdbgen.tiles.table import TileTable
 from storage.cache import Form, NodeCache
+from storage.files import Location
 from storage.tables import TableStore
 from workers.resources import usable_cores
 
@@ -24,7 +26,7 @@ NEVER_ENOUGH = 1 << 30
 
 _ADDRESSES = ("entries", "ranks", "regions", "rows")
 _GEOMETRY = ("tiles", "width", "all_cells", "not_first_column", "not_last_column", "joins_cells")  # as in TileIndex
-_VIEW = np.dtype(
+VIEW = np.dtype(
     [("cell_map", np.int8, ROW), ("tile_of_label", np.int8, 32)]
     + [(field, np.int64) for field in (*_ADDRESSES, "slots", "sums", "is_bits", "correction", *_GEOMETRY)],
     align=True,
@@ -57,7 +59,7 @@ class OpenCatalogue:
         self._rows = {table: None if table.is_additive else _rows_by_block(table) for table in forms}
         self._indexes = {table: tile_index(table.grid, table.tiles, table.is_additive) for table in forms}
 
-        views = np.zeros(len(catalogue.views), _VIEW)
+        views = np.zeros(len(catalogue.views), VIEW)
         loose_sums = np.full(ROW, mask_of(range(len(catalogue.sums))), np.int64)
         for record, view in zip(views, catalogue.views, strict=True):
             table, index = view.table, self._indexes[view.table]
@@ -101,15 +103,21 @@ def _rows_by_block(table: TileTable) -> NDArray[np.int32]:
 
 
 @helper
-def _stored_value(view: ViewRecord, cell_of_label: Pointer, blank: int) -> int:
-    """The distance, or for the one-bit form the distance `& 2`. It is 0 for a block that the table does not keep."""
+def entry_of(view: ViewRecord, cell_of_label: Pointer, blank: int) -> int:
+    """Negative for a block that the table does not keep."""
     occupied, slot = place_tiles(cell_of_label, view.tiles)
     block = block_of(pointer_at(view.ranks, np.int32), pointer_at(view.regions, np.int64), occupied, blank)
     if view.rows:
         block = pointer_at(view.rows, np.int32)[block]
-        if block < 0:
-            return 0
-    entry, entries = block * view.slots + slot, pointer_at(view.entries, np.int8)
+    return int(block * view.slots + slot)
+
+
+@helper
+def _stored_value(view: ViewRecord, cell_of_label: Pointer, blank: int) -> int:
+    """The distance, or for the one-bit form the distance `& 2`. It is 0 for a block that the table does not keep."""
+    entry, entries = entry_of(view, cell_of_label, blank), pointer_at(view.entries, np.int8)
+    if entry < 0:
+        return 0
     value: int = 2 * (entries[entry >> 3] >> (entry & 7) & 1) if view.is_bits else entries[entry] & 255
     return value
 
@@ -160,7 +168,7 @@ def estimate(lookup: TileLookup, board: Pointer, scratch: Pointer, enough: int) 
         sums[number] = 0
     for cell in range(lookup.cells):
         cell_of_tile[board[cell]] = cell
-        _add_to_sums(sums, lookup.loose_sums[board[cell]], manhattan[board[cell] * ROW + cell])
+        add_to_sums(sums, lookup.loose_sums[board[cell]], manhattan[board[cell] * ROW + cell])
     for number in range(len(lookup.views)):
         view, parity = lookup.views[number], 0
         for label in range(view.tiles):
@@ -168,7 +176,7 @@ def estimate(lookup: TileLookup, board: Pointer, scratch: Pointer, enough: int) 
             cell_of_label[label] = view.cell_map[cell_of_tile[tile]]
             parity ^= manhattan[tile * ROW + cell_of_tile[tile]] & 1
         distances[number] = _distance(view, cell_of_label, view.cell_map[cell_of_tile[0]] & 31, parity)
-        _add_to_sums(sums, view.sums, distances[number] - view.correction)
+        add_to_sums(sums, view.sums, distances[number] - view.correction)
         if sums[lowest_bit(view.sums)] > enough:
             break
     greatest = 0
@@ -178,20 +186,32 @@ def estimate(lookup: TileLookup, board: Pointer, scratch: Pointer, enough: int) 
 
 
 @helper
-def _add_to_sums(sums: Pointer, chosen: int, value: int) -> None:
+def add_to_sums(sums: Pointer, chosen: int, value: int) -> None:
     while chosen:
         sums[lowest_bit(chosen)] += value
         chosen &= chosen - 1
 
 
+def compact_estimator(
+    catalogue: Catalogue, store: TableStore, cache: Location | None
+) -> Callable[[Sequence[bytes]], list[int]]:
+    """For boards known to be sound. It reads the search's own small copies of the tables, which is slower for each."""
+    # Those copies are walked to the goal, so they serve only where every entry is reachable.
+    stored = [store.open(table.name) for table in catalogue.tables]
+    is_whole = all(table.entries == table.layout.rows * table.layout.columns for table in stored)
+    tables = OpenCatalogue(catalogue, store, NodeCache(cache), for_search=is_whole)
+
+    def estimates_of(boards: Sequence[bytes]) -> list[int]:
+        estimates, tiles = np.empty(len(boards), np.int64), np.frombuffer(b"".join(boards), np.uint8)
+        estimate_boards(tables.lookup, tiles, estimates, estimate_scratch(tables.lookup))
+        return list(estimates.tolist())
+
+    return estimates_of
+
+
 @kernel
 def estimate_boards(
-    lookup: TileLookup, boards: NDArray[np.int64], estimates: NDArray[np.int64], scratch: NDArray[np.int64]
+    lookup: TileLookup, tiles: NDArray[np.uint8], estimates: NDArray[np.int64], scratch: NDArray[np.int64]
 ) -> None:
-    """Writes an estimate for each row, or NOT_A_BOARD."""
-    for row in range(len(boards)):
-        board, present = shifted(pointer(boards), row * lookup.cells), 0
-        for cell in range(lookup.cells):
-            present |= 1 << (board[cell] if 0 <= board[cell] < lookup.cells else lookup.cells)
-        is_board = present == (1 << lookup.cells) - 1
-        estimates[row] = estimate(lookup, board, pointer(scratch), NEVER_ENOUGH) if is_board else NOT_A_BOARD
+    for row in range(len(estimates)):
+        estimates[row] = estimate(lookup, shifted(pointer(tiles), row * lookup.cells), pointer(scratch), NEVER_ENOUGH)

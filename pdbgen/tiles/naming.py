@@ -11,6 +11,7 @@ from pdbgen.tiles.classic import ClassicCatalogue, classic_names
 from pdbgen.tiles.patterns import Partition, Pattern, format_partition, parse_partition, read_partitions
 from pdbgen.tiles.presets import presets
 from pdbgen.tiles.puzzle import TilePuzzle
+from storage.files import StorePath
 from storage.tables import TableStore
 
 AUTO, BEST = "auto", "best"
@@ -53,7 +54,7 @@ class Catalogues:
         """Slowest first."""
         return [self.of(name, partitions) for name, partitions in presets(self.puzzle).items()]
 
-    def selection_file(self, store: TableStore) -> Path:
+    def selection_file(self, store: TableStore) -> StorePath:
         goal = self.puzzle.goal_name.replace(" ", ".")
         return store.root / "catalogues" / f"tiles-{self.puzzle.grid}-{goal}-{self.blank}.txt"
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pdbgen.errors import InputError
 from pdbgen.tiles.puzzle import TilePuzzle
+from storage.files import StorePath
 
 Pattern = str | Iterable[int]
 Partition = tuple[tuple[int, ...], ...]
@@ -18,12 +19,12 @@ def format_partition(partition: Partition) -> str:
     return " | ".join(",".join(map(str, pattern)) for pattern in partition)
 
 
-def read_partitions(file: Path, puzzle: TilePuzzle) -> tuple[Partition, ...]:
+def read_partitions(file: StorePath, puzzle: TilePuzzle) -> tuple[Partition, ...]:
     """A partition a line, with `|` or `/` between its patterns."""
-    if file.stat().st_size > MAX_FILE_BYTES:
+    if isinstance(file, Path) and file.stat().st_size > MAX_FILE_BYTES:
         raise InputError(f"{file} is over {MAX_FILE_BYTES:,} bytes, the limit for a catalogue")
     partitions: list[Partition] = []
-    for number, line in enumerate(file.read_text("utf-8-sig", "replace").splitlines(), 1):
+    for number, line in enumerate(file.read_bytes().decode("utf-8-sig", "replace").splitlines(), 1):
         text = re.sub(r"[;\t\"]", " ", line.partition("#")[0]).strip(" ,")
         if "\0" in line:
             raise InputError(f"{file} is not UTF-8 text; save it as UTF-8")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pdbgen.building import ensure_tables
+from pdbgen.building import build_missing
 from pdbgen.events import Notice
 from pdbgen.tiles.catalogue import Catalogue
 from pdbgen.tiles.naming import Catalogues, fitting
@@ -34,7 +34,7 @@ def choose_catalogue(catalogues: Catalogues, boards: Sequence[bytes], count: int
         if tile_solver(ladder[rung], capacity.store, setting.cache, terms).solves_within(trial, allowance):
             reason = f"building {stronger.name} would take longer than it saves"
             break
-        ensure_tables(stronger.tables, capacity, setting.pool, setting.listener)
+        build_missing(stronger.tables, capacity, setting.pool, setting.listener)
         rung, reason = rung + 1, "building it repays itself on this batch"
     setting.listener(Notice(f"heuristic auto chose {ladder[rung].name}: {reason}"))
     return ladder[rung]

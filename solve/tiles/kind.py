@@ -6,7 +6,7 @@ from functools import partial
 from itertools import accumulate
 from typing import Any
 
-from pdbgen.building import BuiltTable, ensure_tables
+from pdbgen.building import BuiltTable, build_missing
 from pdbgen.errors import InputError, unknown_name
 from pdbgen.events import Listener, Notice
 from pdbgen.tiles.catalogue import Catalogue
@@ -117,21 +117,16 @@ class TileKind:
             catalogue = self._catalogues.best(setting.capacity)
             setting.listener(Notice(f"heuristic best is {catalogue.name}"))
         setting.capacity.require_to_search(catalogue.tables)
-        ensure_tables(catalogue.tables, setting.capacity, setting.pool, setting.listener)
+        build_missing(catalogue.tables, setting.capacity, setting.pool, setting.listener)
         return catalogue
 
     def estimator(self, setting: Setting) -> Callable[[Sequence[bytes]], list[int]]:
         if (catalogue := self._built(setting)) is None:
             catalogue = self._catalogues.strongest_stored(setting.capacity.store)
             setting.listener(Notice(f"heuristic auto chose {catalogue.name}: the strongest that is stored"))
-        import numpy as np
+        from pdbgen.tiles.lookup import compact_estimator
 
-        from pdbgen.handle import Heuristic
-        from storage.cache import NodeCache
-
-        heuristic = Heuristic(catalogue, setting.capacity.store, NodeCache(setting.cache), compact=True)
-        cells = self._puzzle.grid.cells
-        return lambda boards: heuristic(np.frombuffer(b"".join(boards), np.uint8).reshape(-1, cells)).tolist()
+        return compact_estimator(catalogue, setting.capacity.store, setting.cache)
 
     def fault_in(self, instance: Instance, result: Result) -> str | None:
         puzzle = self._puzzle

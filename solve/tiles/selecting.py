@@ -7,11 +7,11 @@ chooses among those, and the next round's trials vary what it chose.
 
 import itertools
 import random
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import reduce
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,7 +31,7 @@ from solve.tiles.automaton import learn_automaton
 from solve.tiles.generating import uniform_board
 from solve.tiles.partitions import compact_partition, exact_covers, part_sizes, varied
 from storage.cache import NodeCache
-from storage.files import replacing
+from storage.files import make_folder, remove_all, write_whole
 from storage.tables import TableStore
 
 TRIAL_ENTRIES = 30 * 10**9
@@ -58,9 +58,10 @@ def select_catalogue(catalogues: Catalogues, setting: Setting, seed: int) -> lis
         return []
     built = ensure_tables(catalogues.of("", partitions).tables, capacity, setting.pool, setting.listener)
     file = catalogues.selection_file(capacity.store)
-    file.parent.mkdir(exist_ok=True)
-    with replacing(file) as scratch:
-        scratch.write_text("".join(f"{line}\n" for line in (f"# {puzzle.title}", *map(format_partition, partitions))))
+    make_folder(file.parent)
+    write_whole(
+        file, "".join(f"{line}\n" for line in (f"# {puzzle.title}", *map(format_partition, partitions))).encode()
+    )
     for line in (f"selected this catalogue, which is saved in {file}:", *map(format_partition, partitions)):
         setting.listener(Notice(line))
     return built
@@ -83,16 +84,20 @@ def _scratch_store(store: TableStore) -> Iterator[TableStore]:
     folder = store.root / ".trials"
     with store.writing("trials"):
         try:
-            yield TableStore(folder)
+            yield TableStore(str(folder))
         finally:
-            shutil.rmtree(folder, ignore_errors=True)
+            remove_all(folder)
 
 
 class _Trials:
     def __init__(self, catalogues: Catalogues, setting: Setting, largest: int, seed: int) -> None:
         self._catalogues, self._setting, self._largest = catalogues, setting, largest
         self._puzzle, self._tiles = catalogues.puzzle, range(1, catalogues.puzzle.grid.cells)
-        self._generator, self._cache = random.Random(seed), NodeCache(setting.capacity.store.root / ".cache")
+        root = setting.capacity.store.root
+        self._generator, self._cache = (
+            random.Random(seed),
+            NodeCache(root / ".cache" if isinstance(root, Path) else None),
+        )
         self._gains: dict[tuple[int, ...], NDArray[np.int8]] = {}
         """For each pattern, what its table adds to the Manhattan distance of each sampled node."""
         self._table_of: dict[tuple[int, ...], TileTable] = {}
@@ -126,7 +131,7 @@ class _Trials:
     def _heuristic(self, catalogue: Catalogue) -> Heuristic:
         capacity = self._setting.capacity
         ensure_tables(catalogue.tables, capacity, self._setting.pool, ignore)
-        return Heuristic(catalogue, capacity.store, self._cache)
+        return Heuristic(catalogue, capacity.store, self._cache.root)
 
     def _measure(self, partition: Partition) -> None:
         """Records the gains of its patterns and of all the others that their tables serve."""

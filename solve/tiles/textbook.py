@@ -100,7 +100,7 @@ class TextbookSolver:
 
     def _new_walk(self, name: str, board: bytes) -> Walk:
         bounds = np.empty(1, np.int64)
-        estimate_boards(self._tables.lookup, np.array([list(board)], np.int64), bounds, self._scratch)
+        estimate_boards(self._tables.lookup, np.frombuffer(board, np.uint8), bounds, self._scratch)
         return Walk(name, board, self._terms, self._heuristic, bounds.tolist(), [1])
 
     def resume(self, piece: Walk, seconds: float) -> Walk:

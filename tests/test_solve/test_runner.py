@@ -37,10 +37,18 @@ class CountingSolver:
         return turns - 1
 
 
+class Counting:
+    def settle(self, instance):
+        return None
+
+    def prepare(self):
+        return CountingSolver
+
+
 def run(turns, workers):
     instances = ((position, Instance(str(position), each)) for position, each in enumerate(turns))
     with ThreadPool(workers) as pool:
-        batches = runner.Runner(pool, lambda instance: None, lambda: CountingSolver).run(instances)
+        batches = runner.Runner(pool, Counting()).run(instances)
         return [item for finished in batches for item in finished]
 
 

@@ -1,0 +1,99 @@
+"""The kernels of a handle. They take one address, so Python and users' own Numba code call them quickly."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pdbgen.kernels.compiling import helper, kernel, subroutine
+from pdbgen.kernels.intrinsics import Pointer, lowest_bit, on_stack, pointer, pointer_at, prefetch, record_at, shifted
+from pdbgen.kernels.structs import Int64s, Struct, UInt8s, struct, struct_at
+from pdbgen.tiles.lookup import NOT_A_BOARD, ROW, VIEW, TileLookup, add_to_sums, entry_of
+
+_GROUP, _CELLS, _SUMS = 16, 32, 64
+_GROUP_CELLS, _GROUP_SUMS = _GROUP * _CELLS, _GROUP * _SUMS
+_VIEW_BYTES = VIEW.itemsize
+
+
+@struct
+class Reader(Struct):
+    """A `TileLookup` whose tables have a byte an entry."""
+
+    cells: int
+    sum_count: int
+    view_count: int
+    views: int
+    loose_tiles: int
+    """A bit for each tile that some sum leaves to the Manhattan distance."""
+    loose_sums: Int64s
+    manhattan: UInt8s
+
+
+def reader_of(lookup: TileLookup) -> Reader:
+    loose_tiles = sum(1 << tile for tile in range(1, lookup.cells) if lookup.loose_sums[tile])
+    return Reader.of(view_count=len(lookup.views), loose_tiles=loose_tiles, **lookup._asdict())
+
+
+@kernel
+def estimate(address: int, board: Any) -> int:
+    """What the handle at `heuristic.address` gives for a flat array of integers, or -1 if that is not a board."""
+    reader, tiles = struct_at(Reader, address), on_stack(_CELLS)
+    if len(board) != reader.cells:
+        return NOT_A_BOARD
+    for cell in range(reader.cells):
+        tiles[cell] = board[cell]
+    _estimate_group(reader, tiles, 1, tiles)
+    return int(tiles[0])
+
+
+@kernel
+def estimate_rows(address: int, boards: NDArray[np.int64], estimates: NDArray[np.int64]) -> None:
+    reader = struct_at(Reader, address)
+    for first in range(0, len(boards), _GROUP):
+        count = min(_GROUP, len(boards) - first)
+        _estimate_group(reader, pointer(boards[first]), count, shifted(pointer(estimates), first))
+
+
+@subroutine
+def _estimate_group(reader: Reader, tiles: Pointer, count: int, out: Pointer) -> None:
+    """A table at a time, so that the boards' cache misses overlap. `out` may be `tiles`."""
+    cells, sums, entries, labelled = on_stack(_GROUP_CELLS), on_stack(_GROUP_SUMS), on_stack(_GROUP), on_stack(_CELLS)
+    sound = 0
+    for board in range(count):
+        own_cells, own_sums = shifted(cells, board * _CELLS), shifted(sums, board * _SUMS)
+        sound |= _start_board(reader, shifted(tiles, board * reader.cells), own_cells, own_sums) << board
+    for number in range(reader.view_count):
+        view = record_at(reader.views + number * _VIEW_BYTES, VIEW)
+        values = pointer_at(view.entries, np.uint8)
+        for board in range(count):
+            cell_of_tile = shifted(cells, board * _CELLS)
+            for label in range(view.tiles):
+                labelled[label] = pointer(view.cell_map)[cell_of_tile[pointer(view.tile_of_label)[label]]]
+            entries[board] = entry_of(view, labelled, pointer(view.cell_map)[cell_of_tile[0]] & 31)
+            prefetch(shifted(values, entries[board]))
+        for board in range(count):
+            value = np.int64(values[entries[board]]) if entries[board] >= 0 else 0
+            add_to_sums(shifted(sums, board * _SUMS), view.sums, value - view.correction)
+    for board in range(count):
+        greatest = 0
+        for number in range(reader.sum_count):
+            greatest = max(greatest, sums[board * _SUMS + number])
+        out[board] = greatest if sound >> board & 1 else NOT_A_BOARD
+
+
+@helper
+def _start_board(reader: Reader, tiles: Pointer, cell_of_tile: Pointer, sums: Pointer) -> int:
+    """1 for a board. Anything else is replaced by one, so that no lookup leaves its table."""
+    present, size = 0, reader.cells
+    for cell in range(size):
+        tile = tiles[cell] if 0 <= tiles[cell] < size else 0 if tiles[cell] == size else size
+        cell_of_tile[tile], present = cell, present | 1 << tile
+    is_board, loose = present == (1 << size) - 1, reader.loose_tiles
+    for tile in range(0 if is_board else size):
+        cell_of_tile[tile] = tile
+    for number in range(reader.sum_count):
+        sums[number] = 0
+    while loose:
+        tile, loose = lowest_bit(loose), loose & loose - 1
+        add_to_sums(sums, reader.loose_sums[tile], reader.manhattan[tile * ROW + cell_of_tile[tile]])
+    return int(is_board)

@@ -1,0 +1,47 @@
+"""An unfinished build's state at one depth: a file for each chunk, and a marker that is written last.
+
+Its content is the builder's own. Only the version that wrote it takes it up; any other starts again.
+"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from storage.chunks import decoded, encoded
+from storage.errors import DamagedError
+from storage.files import StorePath, listing, make_folder, remove_all, write_whole
+
+_MARKER = "marker"
+
+
+@dataclass(frozen=True)
+class Checkpoints:
+    folder: StorePath
+    version: str
+
+    def histogram(self) -> list[int]:
+        """Up to the depth of the last whole checkpoint. Empty if there is none."""
+        try:
+            marker = json.loads(decoded((self.folder / _MARKER).read_bytes()))
+        except (FileNotFoundError, ValueError, RuntimeError):
+            return []
+        return list(marker["histogram"]) if marker["version"] == self.version else []
+
+    def write(self, depth: int, chunk: int, content: bytes) -> None:
+        make_folder(self.folder / str(depth))
+        write_whole(self.folder / str(depth) / str(chunk), encoded(content))
+
+    def read(self, depth: int, chunk: int) -> bytes:
+        try:
+            return bytes(decoded((self.folder / str(depth) / str(chunk)).read_bytes()))
+        except (FileNotFoundError, ValueError, RuntimeError):
+            raise DamagedError(f"the checkpoint in {self.folder} is damaged") from None
+
+    def commit(self, histogram: Sequence[int]) -> None:
+        marker = {"version": self.version, "histogram": list(histogram)}
+        write_whole(self.folder / _MARKER, encoded(json.dumps(marker).encode()))
+        for name in listing(self.folder).keys() - {_MARKER, str(len(histogram))}:
+            remove_all(self.folder / name)
+
+    def clear(self) -> None:
+        remove_all(self.folder)
