@@ -3,6 +3,12 @@
 import argparse
 import random
 import statistics
+import timeit
+from functools import partial
+
+import numpy as np
+
+import pdbgen
 
 from harness import PDBGEN, Run, as_input, numbered_boards, report, run, side_by_side, solved
 
@@ -82,3 +88,17 @@ def selection(options: argparse.Namespace) -> None:
     ratio = statistics.median(others) / own
     figure = f"{ratio:.0f}x the median of 7 random partitions; selecting took {search.seconds:.0f} s"
     report(f"Fresh boards of `{puzzle}` with what `--heuristic auto --memory 8M` selects", figure, "2x", ratio >= 2)
+
+
+def handle(options: argparse.Namespace) -> None:
+    boards = np.random.default_rng(options.seed).random((2_000_000, 16)).argsort(axis=1).astype(np.uint8)
+    lists, opened = (
+        boards[:200_000].tolist(),
+        partial(pdbgen.load, "15-puzzle", "7-8", cache=options.scratch / "handle"),
+    )
+    heuristic = opened()
+    works = opened, lambda: list(map(heuristic, lists)), lambda: heuristic(boards)
+    opening, calls, array = side_by_side(3, *(partial(timeit.timeit, work, number=1) for work in works))
+    report("Opening a `7-8` handle from a warm cache, checksum included", f"{opening:.2f} s", "0.2 s", opening <= 0.2)
+    report("A call from Python", f"{1e6 * calls / len(lists):.2f} µs", "1.5 µs", calls / len(lists) <= 1.5e-6)
+    report("An array of boards", f"{len(boards) / array / 1e6:.1f} M a second", "10 M", len(boards) / array >= 1e7)

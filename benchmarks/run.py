@@ -5,14 +5,14 @@ import os
 import tempfile
 from pathlib import Path
 
-from batches import classic_counts, fifteen, many_boards, selection, start_up
+from batches import classic_counts, fifteen, handle, many_boards, selection, start_up
 from belief_searches import kriegspiel_cases, kriegspiel_nine_ply, kriegspiel_seven_ply, large_vacuum, vacuum_table
 from builds import best_preset, large_build, small_build
 from hard_boards import easiest_twenty, fifty, first_ten, node_rate, one_board
 from harness import solved
 from stochastic_games import game_steps, many_games, one_game, rudich_games
 
-_TILES = (small_build, large_build, best_preset, fifteen, many_boards, start_up, selection, classic_counts)
+_TILES = (small_build, large_build, best_preset, fifteen, many_boards, start_up, handle, selection, classic_counts)
 _HARD_BOARDS = (node_rate, first_ten, easiest_twenty, one_board, fifty)
 _BELIEFS = (vacuum_table, large_vacuum, kriegspiel_cases, kriegspiel_seven_ply, kriegspiel_nine_ply)
 _GAMES = (one_game, rudich_games, many_games, game_steps)

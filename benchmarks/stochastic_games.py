@@ -82,22 +82,21 @@ def rudich_games(options: argparse.Namespace) -> None:
 
 
 def many_games(options: argparse.Namespace) -> None:
-    def rate(workers: int, *more: object) -> float:
+    def seconds(count: int, workers: int, *more: object) -> float:
         for file in options.scratch.glob("games.jsonl*"):
             file.unlink()
-        random, out = ("--random", 10**6, "--seed", options.seed), options.scratch / "games.jsonl"
-        return 10**6 / run(PDBGEN, "solve", "ssg", *random, "--workers", workers, "--out", out, *more).seconds
+        random, out = ("--random", count, "--seed", options.seed), options.scratch / "games.jsonl"
+        return run(PDBGEN, "solve", "ssg", *random, "--workers", workers, "--out", out, *more).seconds
 
-    run(PDBGEN, "solve", "ssg", "--random", 1000)
-    for where, more in (("threads", ()), ("Ray, starting it included", ("--cluster", "local"))):
-        one, two = rate(1, *more), rate(2, *more)
-        report(
-            f"1,000,000 games of 32 nodes to a file, one worker on {where}",
-            f"{one:,.0f} a second",
-            "20,000",
-            one >= 20_000,
-        )
-        report("The same on two workers", f"{two:,.0f} a second: {two / one:.2f}x", "1.8x", two >= 1.8 * one)
+    seconds(1, 1)
+    for where, more in (("threads", ()), ("Ray", ("--cluster", "local"))):
+        one, two = seconds(10**6, 1, *more), seconds(10**6, 2, *more)
+        work = f"1,000,000 games of 32 nodes to a file, whole command, one worker on {where}"
+        report(work, f"{10**6 / one:,.0f} a second", "20,000", one <= 50)
+        report("The same on two workers", f"{10**6 / two:,.0f} a second: {one / two:.2f}x", "1.8x", one >= 1.8 * two)
+        if more:
+            ratio = (one - seconds(1, 1, *more)) / (two - seconds(1, 2, *more))
+            report("The same without starting and stopping Ray", f"{ratio:.2f}x", "1.8x", ratio >= 1.8)
 
 
 def game_steps(options: argparse.Namespace) -> None:

@@ -178,7 +178,7 @@ def _store_proof(search: Search, node: Node) -> None:
         node.stored = stored
 
 
-@subroutine
+@helper
 def _take_next_action(search: Search, node: Node) -> bool:
     """A try that is illegal in every blamed state is of no use to them, so it need not be refuted."""
     actions = node.actions
@@ -212,7 +212,7 @@ def _next_unsent(search: Search, node: Node) -> int:
     return -1
 
 
-@subroutine
+@helper
 def _blame(search: Search, node: Node, state: int) -> None:
     if search.is_guided:
         insert(search.work, node.blamed, state, 0)
@@ -244,7 +244,7 @@ def _child_at(search: Search, node: Node, place: int) -> Node:
     return struct_at(Node, address_at(search.work, tag(node.children, place)))
 
 
-@subroutine
+@helper
 def _child_for(search: Search, node: Node, percept: int) -> Node:
     if not node.children:
         node.children = new_set(search.work)

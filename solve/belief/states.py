@@ -42,9 +42,9 @@ def words_of(search: Search, state: int) -> Pointer:
 @helper
 def hash_words(words: Pointer, width: int) -> int:
     """31 bits."""
-    hashed = 0
-    for word in range(width):
-        hashed = scrambled(hashed + words[word])
+    hashed = words[0]
+    for word in range(1, width):
+        hashed = scrambled(hashed) + words[word]
     return scrambled(hashed) >> 33 & 0x7FFFFFFF  # type: ignore[no-any-return]
 
 
@@ -56,7 +56,7 @@ def are_equal(words: Pointer, others: Pointer, width: int) -> bool:
     return word == width
 
 
-@subroutine
+@helper
 def number_of(search: Search, words: Pointer) -> int:
     """A slot holds a state's hash above its number plus one."""
     width = search.world.width
@@ -74,7 +74,7 @@ def number_of(search: Search, words: Pointer) -> int:
     return state
 
 
-@helper
+@subroutine
 def _new_state(search: Search, words: Pointer) -> int:
     state, world = search.spare_state, search.world
     if state < 0:
