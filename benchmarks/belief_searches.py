@@ -85,7 +85,7 @@ def _spread(seconds: list[float], timeout: int) -> str:
     late = seconds.count(float("inf"))
     tail = f"{late} over {timeout} s" if late else f"longest {seconds[-1]:.2f} s"
     most = "" if late > len(seconds) // 20 else f"95% within {seconds[-1 - len(seconds) // 20]:.2f} s; "
-    return f"median {statistics.median(seconds):.3f} s; {most}{tail}"
+    return tail if 2 * late >= len(seconds) else f"median {statistics.median(seconds):.3f} s; {most}{tail}"
 
 
 def kriegspiel_seven_ply(options: argparse.Namespace) -> None:

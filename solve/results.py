@@ -7,8 +7,8 @@ from typing import Any, ClassVar, Literal
 
 Status = Literal["solved", "unsolvable", "timeout", "gave-up", "invalid", "failed"]
 ANSWERS = ("solved", "unsolvable")
-RETRIED = ("timeout", "failed", "invalid")
-"""What a rerun tries again. Reading an instance again costs nothing, and naming the goal can make it valid."""
+RETRIED = ("timeout", "failed", "gave-up", "invalid")
+"""What a rerun tries again. More memory may end a `gave-up`, and naming the goal can make an instance valid."""
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from pdbgen.kernels.structs import struct_at
 from solve.belief.heap import address_at, handle_of
 from solve.belief.plans import forget_plans
 from solve.belief.search import OUT_OF_MEMORY, OUT_OF_NODES, RUNNING, TIMED_OUT, Search
-from solve.belief.sets import IntSet, insert, member, new_set, place_of, release_set, tag
+from solve.belief.sets import IntSet, fill_list, insert, member, new_set, place_of, release_set, tag
 from solve.belief.states import forget_states, number_of, words_of
 from solve.belief.tables import forget_entries
 from solve.belief.world import ILLEGAL, LOSES, REFUSED
@@ -57,13 +57,14 @@ def expand(search: Search, state: int, action: int, depth: int) -> int:
     return count
 
 
-@subroutine
+@helper
 def list_actions(search: Search, state: int, depth: int, actions: IntSet) -> int:
     """Adds those that may serve a state. Returns how many there are, new or not."""
     world = search.world
     count = world.actions(world.facts, words_of(search, state), depth, search.rows) if carry_on(search) else 0
-    for place in range(count):
-        insert(search.work, actions, search.rows[place], 0)
+    if world.has_tries or not fill_list(actions, search.rows, count):  # only tries are gathered from several states
+        for place in range(count):
+            insert(search.work, actions, search.rows[place], 0)
     return count
 
 

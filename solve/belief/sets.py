@@ -3,7 +3,7 @@
 import numpy as np
 
 from pdbgen.kernels.compiling import helper, subroutine
-from pdbgen.kernels.intrinsics import address_of, pointer_at, scrambled, shifted
+from pdbgen.kernels.intrinsics import Pointer, address_of, pointer_at, scrambled, shifted
 from pdbgen.kernels.structs import Int32, Int32s, Struct, struct, struct_at
 from solve.belief.heap import Heap, allocate, has_room, release
 
@@ -100,6 +100,14 @@ def insert(heap: Heap, members: IntSet, value: int, label: int) -> bool:
     if members.capacity > _SMALL:
         _give_slot(members, place)
     return True
+
+
+@helper
+def fill_list(members: IntSet, values: Pointer, count: int) -> bool:
+    """Puts a few values in a new set that will only be read in order, without hashing. False if they are too many."""
+    for place in range(count if count <= _SMALL else 0):
+        members.cells[2 * place], members.cells[2 * place + 1], members.size = values[place], 0, count
+    return count <= _SMALL
 
 
 @helper
