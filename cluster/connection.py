@@ -6,7 +6,8 @@ import socket
 import sys
 from contextlib import ExitStack
 
-from workers.pool import Pool, PoolError
+import pdbgen
+from workers.pool import Host, Pool, PoolError
 from workers.resources import usable_cores
 from workers.threads import ThreadPool
 
@@ -45,7 +46,22 @@ def connect(address: str | None = None, *, workers: int | None = None) -> Pool:
         closing = ExitStack()
         pool = ActorPool(workers, closing.close)
         closing.push(cleanup.pop_all())
-        return pool
+    try:
+        if address != "local":
+            _require_same_version(pool)
+    except BaseException:
+        pool.close()
+        raise
+    return pool
+
+
+def _version_on(host: Host) -> str:
+    return pdbgen.__version__
+
+
+def _require_same_version(pool: Pool) -> None:
+    for version in set(pool.on_each(_version_on).values()) - {pdbgen.__version__}:
+        raise PoolError(f"the cluster has pdbgen {version}, but this is {pdbgen.__version__}; install the same on both")
 
 
 def _require_reachable(address: str) -> None:

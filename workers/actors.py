@@ -15,6 +15,7 @@ from workers.pool import Courier, Host, Pool, PoolError, Value, WorkerLostError
 from workers.resources import usable_memory
 
 _START_SECONDS, _VACANT_SECONDS = 15, 600
+_MOST_FALSE_STARTS = 3
 
 
 class ObjectStoreCourier(Courier):
@@ -57,6 +58,7 @@ class ActorPool(Pool):
         self._actor_class = ray.remote(_Actor).options(num_cpus=share, scheduling_strategy="SPREAD")
         self._actors: dict[int, Any] = {}
         self._abandoned: list[Any] = []
+        self._false_starts: list[BaseException] = []
         self._greetings: dict[int, Future[None]] = {}
         self._numbers, self._recruited, self._on_close = itertools.count(), 0.0, on_close
         self._is_closed = False
@@ -94,6 +96,8 @@ class ActorPool(Pool):
             if wait:
                 futures.wait(starting, max(self._recruited + _START_SECONDS - time.monotonic(), 0))
             ready = [worker for worker in list(self._actors) if self._greetings[worker].done()]
+            if not ready and len(self._false_starts) >= _MOST_FALSE_STARTS * self.size:
+                raise PoolError(f"workers do not start; is pdbgen installed on every node? {self._false_starts[-1]}")
             if ready or not wait:
                 return ready
             if time.monotonic() > deadline:
@@ -108,6 +112,11 @@ class ActorPool(Pool):
         for worker in itertools.islice(self._numbers, max(self.size - len(self._actors), 0)):
             self._actors[worker], self._recruited = self._actor_class.remote(), time.monotonic()
             self._greetings[worker] = self.submit(worker, _greet)
+            self._greetings[worker].add_done_callback(self._note_start)
+
+    def _note_start(self, greeting: Future[None]) -> None:
+        error = greeting.exception()
+        self._false_starts = [] if error is None else [*self._false_starts, error]
 
     def memory_shares(self) -> dict[int, int]:
         found = self.on_each(_node_and_memory)

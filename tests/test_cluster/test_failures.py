@@ -17,6 +17,7 @@ import running
 import solve
 from pdbgen.bfs import search
 from pdbgen.events import Notice, Progress
+from workers.pool import PoolError
 
 
 @pytest.fixture(scope="module")
@@ -83,7 +84,7 @@ def test_a_batch_gives_each_instance_one_result(pool):
 def test_a_resident_search_moves_to_another_worker(pool):
     killer = Killer(pool, [3, 6])
     worlds = [{"rows": 2, "columns": 5}, {"rows": 5, "columns": 2}]
-    results = solve.batch("vacuum", worlds, algorithm="dfs", max_depth=11, pool=pool, listener=killer)
+    results = solve.batch("vacuum", worlds, algorithm="dfs", max_depth=13, pool=pool, listener=killer)
     assert [result.status for result in results] == ["unsolvable"] * 2 and not killer.calls
 
 
@@ -111,6 +112,22 @@ def test_an_instance_that_kills_its_workers_fails_alone(pool):
     finished = Runner(pool, Work()).run((number, Instance(str(number))) for number in range(100))
     statuses = sorted((position, result.status) for results in finished for position, result in results)
     assert statuses == [(number, "failed" if number == 13 else "solved") for number in range(100)]
+
+
+def test_workers_that_cannot_start_are_named(pool, monkeypatch):
+    import ray
+
+    class Broken:
+        def __init__(self):
+            raise ImportError("no such package")
+
+        def run(self, *arguments):
+            pass
+
+    with monkeypatch.context() as patch:
+        patch.setattr(pool, "_actor_class", ray.remote(Broken))
+        with pytest.raises(PoolError, match=r"(?s)do not start.*no such package"):
+            pool.on_each(lambda host: os._exit(1))
 
 
 def test_nodes_join_and_are_lost_during_a_batch(tmp_path):

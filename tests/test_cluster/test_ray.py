@@ -15,6 +15,7 @@ import pdbgen
 import running
 import solve
 from storage.errors import DamagedError
+from workers.pool import PoolError
 
 
 def is_loopback(address):
@@ -59,7 +60,7 @@ def test_ray_builds_and_solves_as_threads_do_and_stays_private(tmp_path):
     assert running.stored_files(tmp_path / "again") == running.stored_files(tmp_path / "threads")
 
 
-def test_commands_join_a_running_ray_and_leave_it_running(tmp_path):
+def test_commands_join_a_running_ray_and_leave_it_running(tmp_path, monkeypatch):
     from cluster.private_ray import private_ray
 
     pdbgen.build("15-puzzle", "5-5-5", store=tmp_path / "threads")
@@ -68,6 +69,9 @@ def test_commands_join_a_running_ray_and_leave_it_running(tmp_path):
             options = "--store", tmp_path / workers, "--cluster", address, "--workers", workers
             running.pdbgen("build", "15-puzzle", "--heuristic", "5-5-5", *options)
             assert running.stored_files(tmp_path / workers) == running.stored_files(tmp_path / "threads")
+        monkeypatch.setattr(pdbgen, "__version__", "9.9")
+        with pytest.raises(PoolError, match=r"but this is 9\.9"):
+            cluster.connect(address, workers=1)
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
