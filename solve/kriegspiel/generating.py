@@ -24,6 +24,8 @@ _NODE_LIMIT = 200_000_000
 """A belief that takes more is passed over. Unlike a time limit, it keeps a seed's problems the same."""
 _MEMORY = 2 << 30
 _GAME_LENGTH = 12
+_LARGE_BELIEF, _MOST_KING_SQUARES = 1000, 3
+"""A belief above this size is hardly ever a mate unless the king is hemmed in, so other games are dropped early."""
 
 
 def generate(
@@ -49,6 +51,12 @@ def generate(
     return (finder.find(sort == MATES, least, most) for sort in itertools.cycle(sorts))
 
 
+def _king_squares(belief: Positions) -> int:
+    """On how many Black's king may stand."""
+    movers, straight, _, leapers, _ = belief.T
+    return len(np.unique(straight & leapers & ~movers))
+
+
 class _Finder:
     def __init__(self, generator: random.Random, files: int, ranks: int, moves: int) -> None:
         self._random, self._files, self._ranks, self._moves = generator, files, ranks, moves
@@ -69,7 +77,7 @@ class _Finder:
     def _is_wanted(self, belief: Positions, wants_mate: bool) -> bool:
         """Most beliefs are hopeless, and short searches of a few positions show it soonest."""
         sample = belief[self._random.sample(range(len(belief)), min(len(belief), 6))]
-        if len(belief) > 1 and not self._are_mates_alone(sample, max(self._moves - 1, 1)):
+        if len(belief) > 1 and not self._are_mates_alone(sample, max(self._moves - 1, min(self._moves, 2))):
             return False
         whole = self._search(belief, self._moves)
         if wants_mate:
@@ -85,7 +93,7 @@ class _Finder:
     def _beliefs_of_game(self, size: int) -> Iterator[Positions]:
         """At each of White's turns. White tries moves that are legal in some position of its belief."""
         referee, belief = self._referee, self._start(size)
-        truth = belief[0]
+        truth, is_large = belief[0], size > _LARGE_BELIEF
         for _ in range(_GAME_LENGTH):
             yield belief
             moves, announcements, following = referee.moves_from(truth, WHITE)
@@ -99,7 +107,7 @@ class _Finder:
                 return
             reply = self._random.randrange(len(moves))
             truth, belief = following[reply], referee.after_reply(belief, announcements[reply])
-            if not len(belief):
+            if not len(belief) or (is_large and _king_squares(belief) > _MOST_KING_SQUARES):
                 return
 
     def _random_try(self, belief: Positions) -> int:
