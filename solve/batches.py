@@ -149,10 +149,10 @@ def _in_order(
         listener(Progress("solving", done, feed.expected()))
         for ready in _runs_from(position, held_back, out):
             position += len(ready)
-            for results in [each.solution for each in ready] if isinstance(ready[0].solution, Packed) else [ready]:
-                if out is not None:
-                    out.write(results)
-                yield results
+            results = ready[0].solution if isinstance(ready[0].solution, Packed) else ready  # a bundle runs alone
+            if out is not None:
+                out.write(results)
+            yield results
 
 
 def _runs_from(position: int, held_back: dict[int, Result], out: ResultFile | None) -> Iterator[list[Result]]:

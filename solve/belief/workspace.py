@@ -66,9 +66,6 @@ class Workspace:
         """Of the last verdict. A search may run out of memory too late to notice."""
         return OUT_OF_MEMORY if self._work.is_full or self._plans.is_full else self.search.status
 
-    def height_of(self, plan: int) -> int:
-        return Plan.from_address(self._plans.start + plan * GRAIN).height
-
     def step_of(self, plan: int) -> tuple[int, list[tuple[int, int]]]:
         """A plan's action, and each percept with the plan that follows it."""
         assert plan != DONE

@@ -114,10 +114,15 @@ class Arbiter:
         if (items := len(orders.items_of(graph))) > most_items:
             what = "random nodes and payoffs that a player can take"
             raise GaveUpError(f"{algorithm} takes at most {most_items:,} {what}, and this game has {items:,}; {advice}")
-        name = algorithm.replace("-", "_")
-        values, steps = getattr(switching if hasattr(switching, name) else orders, name)(
-            graph, random.Random(seed), self.tick
-        )
+        solvers = {
+            "hoffman-karp": switching.hoffman_karp,
+            "random-subset": switching.random_subset,
+            "bland": switching.bland,
+            "gimbert-horn": orders.gimbert_horn,
+            "order-improvement": orders.order_improvement,
+            "order-pivot": orders.order_pivot,
+        }
+        values, steps = solvers[algorithm](graph, random.Random(seed), self.tick)
         return _certified(graph, values, game.start, steps)
 
     def _start_exceeds_half(self, game: Game, choices: NDArray[np.int32]) -> bool | None:

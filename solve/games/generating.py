@@ -14,6 +14,7 @@ from solve.games.floats.settling import settle
 from solve.games.floats.workspace import OPEN, Work, Workspace
 from solve.games.game import MAX, MIN, RANDOM, SINK, Game
 from solve.games.shapes import Shape
+from solve.resident import NO_DEADLINE
 
 OUTCOME = np.dtype([("above_half", "i8"), ("steps", "i8"), ("error_bound", "f8")])
 """`above_half` is negative for a game that needs fractions."""
@@ -39,7 +40,7 @@ class RandomGames:
         self._size, self._arcs = shape.nodes, (shape.nodes - 2) * shape.degree
         self._dice = Dice.of(**vars(shape), seed=xxhash.xxh3_64_intdigest(str(seed).encode()) >> 1)
         self._workspace = Workspace(self._size, self._arcs)
-        self._workspace.work.deadline = (1 << 63) - 1
+        self._workspace.work.deadline = NO_DEADLINE
 
     def game(self, number: int) -> Game:
         _draw_game(self._workspace.work.address, self._dice.address, number)
