@@ -82,8 +82,9 @@ class Heuristic:
 
     def _estimates(self, boards: NDArray[Any]) -> NDArray[np.int64]:
         estimates, piece = np.empty(len(boards), np.int64), 1 << 14  # bounds the copy, and lets Ctrl-C through
+        kind = np.uint8 if boards.dtype == np.uint8 else np.int64
         for first in range(0, len(boards), piece):
-            estimate_rows(self.address, np.array(boards[first : first + piece], np.int64, order="C"), estimates[first:])
+            estimate_rows(self.address, np.array(boards[first : first + piece], kind, order="C"), estimates[first:])
         for row in np.flatnonzero(estimates == NOT_A_BOARD)[:1]:
             try:
                 board_from(boards[row], self._grid)

@@ -50,12 +50,17 @@ def block_of(ranks: Pointer, regions: Pointer, occupied: int, blank: int) -> int
 
 
 @helper
+def place_tile(occupied: int, slot: int, weight: int, cell: int) -> tuple[int, int]:
+    """Adds the next label, whose factorial is `weight`."""
+    return occupied | 1 << cell, slot + weight * count_bits(occupied >> cell)
+
+
+@helper
 def place_tiles(cell_of_label: Pointer, tiles: int) -> tuple[int, int]:
     """The occupied cells and the slot."""
     occupied, slot, weight = 0, 0, 1
     for label in range(tiles):
-        slot += weight * count_bits(occupied >> cell_of_label[label])
-        occupied |= 1 << cell_of_label[label]
+        occupied, slot = place_tile(occupied, slot, weight, cell_of_label[label])
         weight *= label + 1
     return occupied, slot
 

@@ -104,8 +104,13 @@ def _rows_by_block(table: TileTable) -> NDArray[np.int32]:
 
 @helper
 def entry_of(view: ViewRecord, cell_of_label: Pointer, blank: int) -> int:
-    """Negative for a block that the table does not keep."""
     occupied, slot = place_tiles(cell_of_label, view.tiles)
+    return entry_at(view, occupied, slot, blank)
+
+
+@helper
+def entry_at(view: ViewRecord, occupied: int, slot: int, blank: int) -> int:
+    """Negative for a block that the table does not keep."""
     block = block_of(pointer_at(view.ranks, np.int32), pointer_at(view.regions, np.int64), occupied, blank)
     if view.rows:
         block = pointer_at(view.rows, np.int32)[block]

@@ -6,12 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pdbgen.kernels.compiling import helper, kernel, subroutine
-from pdbgen.kernels.intrinsics import Pointer, lowest_bit, on_stack, pointer, pointer_at, prefetch, record_at, shifted
+from pdbgen.kernels.intrinsics import Pointer, address_of, lowest_bit, on_stack, pointer, pointer_at, record_at, shifted
 from pdbgen.kernels.structs import Int64s, Struct, UInt8s, struct, struct_at
-from pdbgen.tiles.lookup import NOT_A_BOARD, ROW, VIEW, TileLookup, add_to_sums, entry_of
+from pdbgen.tiles.index import place_tile
+from pdbgen.tiles.lookup import NOT_A_BOARD, ROW, VIEW, TileLookup, ViewRecord, add_to_sums, entry_at
 
-_GROUP, _CELLS, _SUMS = 16, 32, 64
-_GROUP_CELLS, _GROUP_SUMS = _GROUP * _CELLS, _GROUP * _SUMS
+_GROUP, _CELLS, _SUMS = 64, 32, 64
+_GROUP_WORDS, _GROUP_SUMS = _GROUP * _CELLS // 8, _GROUP * _SUMS
 _VIEW_BYTES = VIEW.itemsize
 
 
@@ -47,7 +48,7 @@ def estimate(address: int, board: Any) -> int:
 
 
 @kernel
-def estimate_rows(address: int, boards: NDArray[np.int64], estimates: NDArray[np.int64]) -> None:
+def estimate_rows(address: int, boards: NDArray[np.integer[Any]], estimates: NDArray[np.int64]) -> None:
     reader = struct_at(Reader, address)
     for first in range(0, len(boards), _GROUP):
         count = min(_GROUP, len(boards) - first)
@@ -57,28 +58,43 @@ def estimate_rows(address: int, boards: NDArray[np.int64], estimates: NDArray[np
 @subroutine
 def _estimate_group(reader: Reader, tiles: Pointer, count: int, out: Pointer) -> None:
     """A table at a time, so that the boards' cache misses overlap. `out` may be `tiles`."""
-    cells, sums, entries, labelled = on_stack(_GROUP_CELLS), on_stack(_GROUP_SUMS), on_stack(_GROUP), on_stack(_CELLS)
-    sound = 0
+    sums, entries = on_stack(_GROUP_SUMS), on_stack(_GROUP)
+    cells, sum_count, sound = pointer_at(address_of(on_stack(_GROUP_WORDS)), np.uint8), reader.sum_count, 0
     for board in range(count):
-        own_cells, own_sums = shifted(cells, board * _CELLS), shifted(sums, board * _SUMS)
+        own_cells, own_sums = shifted(cells, board), shifted(sums, board * sum_count)
         sound |= _start_board(reader, shifted(tiles, board * reader.cells), own_cells, own_sums) << board
     for number in range(reader.view_count):
         view = record_at(reader.views + number * _VIEW_BYTES, VIEW)
         values = pointer_at(view.entries, np.uint8)
+        _find_entries(view, cells, count, entries)
+        # A loop of its own: a page walk holds up all that follows it, so only reads that are close together overlap.
         for board in range(count):
-            cell_of_tile = shifted(cells, board * _CELLS)
-            for label in range(view.tiles):
-                labelled[label] = pointer(view.cell_map)[cell_of_tile[pointer(view.tile_of_label)[label]]]
-            entries[board] = entry_of(view, labelled, pointer(view.cell_map)[cell_of_tile[0]] & 31)
-            prefetch(shifted(values, entries[board]))
-        for board in range(count):
-            value = np.int64(values[entries[board]]) if entries[board] >= 0 else 0
-            add_to_sums(shifted(sums, board * _SUMS), view.sums, value - view.correction)
+            entries[board] = np.int64(values[max(entries[board], 0)]) * (entries[board] >= 0)
+        chosen = view.sums
+        while chosen:
+            for board in range(count):
+                sums[board * sum_count + lowest_bit(chosen)] += entries[board] - view.correction
+            chosen &= chosen - 1
     for board in range(count):
         greatest = 0
         for number in range(reader.sum_count):
-            greatest = max(greatest, sums[board * _SUMS + number])
+            greatest = max(greatest, sums[board * sum_count + number])
         out[board] = greatest if sound >> board & 1 else NOT_A_BOARD
+
+
+@helper
+def _find_entries(view: ViewRecord, cells: Pointer, count: int, slots: Pointer) -> None:
+    """A label at a time, so that no board's step waits for its last one. `slots` ends as the entries."""
+    occupied, cell_map, weight = on_stack(_GROUP), pointer(view.cell_map), 1
+    for board in range(count):
+        occupied[board] = slots[board] = 0
+    for label in range(view.tiles):
+        of_tile = shifted(cells, pointer(view.tile_of_label)[label] * _GROUP)
+        for board in range(count):
+            occupied[board], slots[board] = place_tile(occupied[board], slots[board], weight, cell_map[of_tile[board]])
+        weight *= label + 1
+    for board in range(count):
+        slots[board] = entry_at(view, occupied[board], slots[board], cell_map[cells[board]] & 31)
 
 
 @helper
@@ -87,13 +103,13 @@ def _start_board(reader: Reader, tiles: Pointer, cell_of_tile: Pointer, sums: Po
     present, size = 0, reader.cells
     for cell in range(size):
         tile = tiles[cell] if 0 <= tiles[cell] < size else 0 if tiles[cell] == size else size
-        cell_of_tile[tile], present = cell, present | 1 << tile
+        cell_of_tile[tile * _GROUP], present = cell, present | 1 << tile
     is_board, loose = present == (1 << size) - 1, reader.loose_tiles
     for tile in range(0 if is_board else size):
-        cell_of_tile[tile] = tile
+        cell_of_tile[tile * _GROUP] = tile
     for number in range(reader.sum_count):
         sums[number] = 0
     while loose:
         tile, loose = lowest_bit(loose), loose & loose - 1
-        add_to_sums(sums, reader.loose_sums[tile], reader.manhattan[tile * ROW + cell_of_tile[tile]])
+        add_to_sums(sums, reader.loose_sums[tile], reader.manhattan[tile * ROW + cell_of_tile[tile * _GROUP]])
     return int(is_board)
