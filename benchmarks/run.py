@@ -8,6 +8,7 @@ from pathlib import Path
 from batches import classic_counts, fifteen, handle, many_boards, selection, start_up
 from belief_searches import kriegspiel_cases, kriegspiel_nine_ply, kriegspiel_seven_ply, large_vacuum, vacuum_table
 from builds import best_preset, large_build, small_build
+from clusters import checkpoint_cost, million_boards, shard_traffic, shared_tables, sixteen_shards
 from hard_boards import easiest_twenty, fifty, first_ten, node_rate, one_board
 from harness import solved
 from stochastic_games import game_steps, many_games, one_game, rudich_games
@@ -16,7 +17,8 @@ _TILES = (small_build, large_build, best_preset, fifteen, many_boards, start_up,
 _HARD_BOARDS = (node_rate, first_ten, easiest_twenty, one_board, fifty)
 _BELIEFS = (vacuum_table, large_vacuum, kriegspiel_cases, kriegspiel_seven_ply, kriegspiel_nine_ply)
 _GAMES = (one_game, rudich_games, many_games, game_steps)
-BENCHMARKS = {each.__name__: each for each in (*_TILES, *_HARD_BOARDS, *_BELIEFS, *_GAMES)}
+_CLUSTERS = (million_boards, shared_tables, sixteen_shards, shard_traffic, checkpoint_cost)
+BENCHMARKS = {each.__name__: each for each in (*_TILES, *_HARD_BOARDS, *_BELIEFS, *_GAMES, *_CLUSTERS)}
 
 
 def main() -> None:

@@ -2,11 +2,14 @@
 
 import logging
 import os
+import signal
 import socket
 import sys
+import threading
 from contextlib import ExitStack
 
 import pdbgen
+from pdbgen.shadowing import shadows
 from workers.pool import Host, Pool, PoolError
 from workers.resources import usable_cores
 from workers.threads import ThreadPool
@@ -39,7 +42,7 @@ def connect(address: str | None = None, *, workers: int | None = None) -> Pool:
 
             _join(cleanup.enter_context(private_ray(workers or usable_cores())), cleanup)
         elif not is_joined:
-            _require_reachable(address)
+            require_reachable(address)
             _join(address, cleanup)
         from workers.actors import ActorPool
 
@@ -48,7 +51,8 @@ def connect(address: str | None = None, *, workers: int | None = None) -> Pool:
         closing.push(cleanup.pop_all())
     try:
         if address != "local":
-            _require_same_version(pool)
+            for version in pool.on_each(_version_on).values():
+                require_same_version(pdbgen.__version__, version)
     except BaseException:
         pool.close()
         raise
@@ -59,16 +63,18 @@ def _version_on(host: Host) -> str:
     return pdbgen.__version__
 
 
-def _require_same_version(pool: Pool) -> None:
-    for version in set(pool.on_each(_version_on).values()) - {pdbgen.__version__}:
-        raise PoolError(f"the cluster has pdbgen {version}, but this is {pdbgen.__version__}; install the same on both")
+def require_same_version(own: str, clusters: str) -> None:
+    if own != clusters:
+        raise PoolError(f"the cluster has pdbgen {clusters}, but this is {own}; install the same on both")
 
 
-def _require_reachable(address: str) -> None:
+def require_reachable(address: str) -> None:
     """Ray itself would retry for minutes."""
     host, _, port = address.rpartition(":")
     if address == "auto":
         return
+    if address.startswith(("http://", "https://")):
+        raise PoolError("a cluster's URL takes only builds and batches, as jobs; from one of its nodes, give auto")
     if "://" in address or not host or not port.isdecimal() or int(port) > 65535:
         raise PoolError(f"{address!r} is not a cluster's address; give local, auto, or HOST:PORT of Ray's head node")
     try:
@@ -80,9 +86,21 @@ def _require_reachable(address: str) -> None:
 def _join(address: str, cleanup: ExitStack) -> None:
     import ray
     from ray.exceptions import RayError
+    from ray.job_config import JobConfig
 
+    class WithoutShadows(JobConfig):
+        """Ray puts the folders of the script and of the shell first on its workers' paths."""
+
+        def _serialize(self) -> str:
+            self._py_driver_sys_path = [folder for folder in self._py_driver_sys_path if not shadows(folder)]
+            return super()._serialize()
+
+    on_termination = signal.getsignal(signal.SIGTERM)
     try:
-        ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
+        ray.init(address, log_to_driver=False, logging_level=logging.ERROR, job_config=WithoutShadows())
     except (ConnectionError, RuntimeError, RayError) as error:
         raise PoolError(f"cannot join the Ray at {address}: {error}") from None
+    finally:
+        if callable(on_termination) and threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, on_termination)  # Ray has put its own handler in place of the program's
     cleanup.callback(ray.shutdown)

@@ -21,14 +21,14 @@ _SETTINGS = {
 
 
 @contextmanager
-def private_ray(cores: int) -> Iterator[str]:
+def private_ray(cores: int, *, takes_jobs: bool = False) -> Iterator[str]:
     """Yields the address. Within the block, this process is set up to join it."""
     settings = _SETTINGS | {"RAY_AUTH_TOKEN": secrets.token_hex(32)}
     # Ray gets a home folder of its own, so it is told where this one's packages and caches are.
     paths = {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), HOME_VARIABLE: str(user_folder(""))}
     with ExitStack() as cleanup:
         supervisor = subprocess.Popen(
-            [sys.executable, "-P", "-m", "cluster.supervisor", str(cores)],
+            [sys.executable, "-P", "-m", "cluster.supervisor", str(cores), "jobs" * takes_jobs],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={name: value for name, value in {**os.environ, **settings, **paths}.items() if value is not None},

@@ -26,7 +26,7 @@ def main() -> None:
     try:
         if os.fork() == 0:
             try:
-                _run_head(folder, cores=int(sys.argv[1]))
+                _run_head(folder, cores=int(sys.argv[1]), takes_jobs=bool(sys.argv[2]))
             finally:
                 os._exit(1)
         os.close(sys.stdout.fileno())
@@ -38,7 +38,7 @@ def main() -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def _run_head(folder: Path, cores: int) -> None:
+def _run_head(folder: Path, cores: int, takes_jobs: bool) -> None:
     report = os.fdopen(os.dup(sys.stdout.fileno()), "w")
     log = os.open(folder / "head.log", os.O_WRONLY | os.O_CREAT)
     for stream in (sys.stdout, sys.stderr):
@@ -51,7 +51,14 @@ def _run_head(folder: Path, cores: int) -> None:
 
         # With no GPUs or TPUs to look for, it asks no metadata address about those either.
         ray.init(
-            "local", num_cpus=cores, num_gpus=0, resources={"TPU": 0}, include_dashboard=False, _temp_dir=str(folder)
+            "local",
+            num_cpus=cores,
+            num_gpus=0,
+            resources={"TPU": 0},
+            include_dashboard=takes_jobs,
+            dashboard_host="127.0.0.1",
+            dashboard_port=0,
+            _temp_dir=str(folder),
         )
         print("address", ray.get_runtime_context().gcs_address, file=report, flush=True)
     except Exception as error:

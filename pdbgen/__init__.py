@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from pdbgen.shadowing import require_unshadowed
+
 if TYPE_CHECKING:
     from pdbgen.building import BuiltTable, build
     from pdbgen.errors import CapacityError, InputError
@@ -27,7 +29,9 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'pdbgen' has no attribute {name!r}")
-    return getattr(import_module(f"pdbgen.{_HOMES[name]}"), name)
+    require_unshadowed("pdbgen")
+    globals()[name] = getattr(import_module(f"pdbgen.{_HOMES[name]}"), name)
+    return globals()[name]
 
 
 def __dir__() -> list[str]:

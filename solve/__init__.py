@@ -1,5 +1,10 @@
 """Instances in, results out: `batch` solves any number of them."""
 
+# ruff: noqa: E402 (a module in the way is named before it causes an obscure error)
+from pdbgen.shadowing import require_unshadowed
+
+require_unshadowed("solve")
+
 from solve.batches import batch
 from solve.belief.plan_graph import plan_dot, plan_text
 from solve.results import Result

@@ -15,7 +15,7 @@ from solve.feed import SAMPLE_SIZE, Feed
 from solve.kind import Instance, Kind, Options, Setting, Solver, Unfinished
 from solve.kinds import open_kind
 from solve.parts import Part
-from solve.result_file import ResultFile
+from solve.result_log import ResultLog
 from solve.results import Result
 from solve.runner import Finished, Runner
 from solve.sources import sources_of
@@ -93,8 +93,13 @@ def require_timeout(timeout: float | None) -> None:
         raise InputError(f"the timeout is a number of seconds above 0, not {timeout}")
 
 
+def stamp_of(kind: Kind, digests: Sequence[str], part: Part | None) -> dict[str, Any]:
+    """What a journal must agree on, to belong to this batch."""
+    return {**kind.stamp, "input": list(digests)} | ({"part": str(part)} if part else {})
+
+
 def solve_feed(
-    kind: Kind, feed: Feed, setting: Setting, out: ResultFile | None = None, part: Part | None = None
+    kind: Kind, feed: Feed, setting: Setting, out: ResultLog | None = None, part: Part | None = None
 ) -> Generator[Sequence[Result], None, None]:
     """Yields the results in input order, some at a time. With `out`, each is saved there as soon as it exists."""
     if kind.bundles:
@@ -137,7 +142,7 @@ class _Work:
 
 
 def _in_order(
-    running: Iterator[Finished], feed: Feed, listener: Listener, out: ResultFile | None
+    running: Iterator[Finished], feed: Feed, listener: Listener, out: ResultLog | None
 ) -> Iterator[Sequence[Result]]:
     held_back: dict[int, Result] = {}
     position, done = 0, 0 if out is None else out.kept
@@ -155,7 +160,7 @@ def _in_order(
             yield results
 
 
-def _runs_from(position: int, held_back: dict[int, Result], out: ResultFile | None) -> Iterator[list[Result]]:
+def _runs_from(position: int, held_back: dict[int, Result], out: ResultLog | None) -> Iterator[list[Result]]:
     """The new and the saved results that follow on from a position without a gap."""
     ready = []
     while position in held_back or (out is not None and out.has(position)):

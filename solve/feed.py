@@ -33,9 +33,9 @@ class Feed:
         self._ahead: list[Numbered] = []
 
     @classmethod
-    def of_values(cls, kind: Kind, values: Iterable[Any]) -> "Feed":
+    def of_values(cls, kind: Kind, values: Iterable[Any], count: int | None = None) -> "Feed":
         instances = (kind.instance_of(value, f"instance {number}") for number, value in enumerate(values, 1))
-        return cls(instances, lambda read: len(values) if isinstance(values, Sized) else None)
+        return cls(instances, lambda read: len(values) if isinstance(values, Sized) else count)
 
     @classmethod
     def of_sources(cls, kind: Kind, sources: Sequence[Source], listener: Listener) -> "Feed":

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Protocol
 
 from pdbgen.building import BuiltTable
@@ -177,6 +178,10 @@ class Kind(Protocol):
 
 class Puzzle(Kind, Protocol):
     """A kind that is solved with tables."""
+
+    @property
+    def files(self) -> Mapping[str, Path]:
+        """The files that it was opened from, by the option that names each, or by `kind`."""
 
     def select(self, setting: Setting, seed: int) -> list[BuiltTable]:
         """Searches for the heuristic that solves fastest within the memory, and stores it."""

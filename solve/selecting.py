@@ -1,6 +1,8 @@
 """`solve.select`: finds and builds the heuristic that solves fastest within some memory."""
 
-from pdbgen.building import BuiltTable
+from typing import Any
+
+from pdbgen.building import BuiltTable, build
 from pdbgen.events import Listener, ignore
 from pdbgen.tiles.puzzle import Goal
 from solve.kind import Options, Setting
@@ -30,3 +32,12 @@ def select(
     kind = open_puzzle(puzzle, Options(goal=goal, blank=blank))
     with given_or_threads(pool, workers) as running:
         return kind.select(Setting.of(running, store, None, memory, None, listener), seed)
+
+
+def build_or_select(
+    puzzle: str, *, heuristic: str | None = None, patterns: Any = None, seed: int = 0, **options: Any
+) -> list[BuiltTable]:
+    """What `pdbgen build` does. There, a heuristic that is given as `auto` calls for a search."""
+    if (heuristic or "").lower() == "auto" and not patterns:
+        return select(puzzle, seed=seed, **options)
+    return build(puzzle, heuristic, patterns=patterns, **options)

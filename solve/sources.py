@@ -4,14 +4,15 @@ import gzip
 import io
 import os
 import re
+import shutil
 import sys
 import tempfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any, cast
 
 import xxhash
 
@@ -54,6 +55,23 @@ class Source:
             raw.close()
             self._stream = copy
         return digest.hexdigest() + (self.companion.digest() if self.companion else "")
+
+    def copy_to(self, root: Path, folder: str) -> dict[str, Any]:
+        """Reads it into a new folder under `root`. Returns, as JSON, what `copied` needs."""
+        (root / folder).mkdir(exist_ok=True)
+        file = f"{folder}/{'input' if self._path is None else self._path.name}"
+        with self._raw() as raw, (root / file).open("wb") as copy:
+            shutil.copyfileobj(raw, copy)
+        if self.companion:
+            self.companion.copy_to(root, folder)
+        return {"name": self.name, "file": file, "stem": self.stem}
+
+    @classmethod
+    def copied(cls, root: Path, record: Mapping[str, Any]) -> "Source":
+        """It gives the ids and messages that the original would."""
+        source = cls(record["name"], root / record["file"])
+        source.stem = record["stem"]
+        return source
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:

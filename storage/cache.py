@@ -84,8 +84,8 @@ def _limit_in(gigabytes: str) -> int:
 
 
 def cache_for_nodes(location: Location | None) -> Path | None:
-    """What to tell workers: the folder that the user chose here, in full, or None to leave each node its default."""
-    return NodeCache(location).root if location or os.environ.get("PDBGEN_CACHE") else None
+    """What to tell workers: the folder that the user gave, in full, or None to leave each node its own setting."""
+    return NodeCache(location).root if location else None
 
 
 class NodeCache:

@@ -11,3 +11,7 @@ class MissingTableError(StorageError, LookupError):
 
 class DamagedError(StorageError):
     """A stored file is missing or fails its checksum."""
+
+
+class MissingJobError(StorageError, LookupError):
+    """The store holds no job with that id."""

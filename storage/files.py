@@ -1,5 +1,6 @@
 """Where our files go by default, and how to write one so that nobody sees half of it."""
 
+import errno
 import os
 import shutil
 import sys
@@ -7,6 +8,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
 import platformdirs
 
@@ -37,12 +39,31 @@ def resolve_folder(given: Location | None, variable: str, default_name: str) -> 
 
 
 @contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    """The system's message for a full disk does not say which."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        raise StorageError(f"cannot write {path}: its disk is full. Make room, and run it again") from None
+
+
+def write_all(unbuffered: IO[bytes], content: bytes, path: Path) -> None:
+    with _naming(path):
+        rest = memoryview(content)
+        while rest:
+            rest = rest[unbuffered.write(rest) :]
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yields a scratch path, which takes the place of `path` if the block ends without an error."""
     scratch = path.with_name(f"{path.name}.{uuid.uuid4().hex}{PARTIAL_SUFFIX}")
     try:
-        yield scratch
-        scratch.replace(path)
+        with _naming(path):
+            yield scratch
+            scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
 
@@ -55,9 +76,22 @@ def write_whole(path: StorePath, content: bytes) -> None:
         scratch.write_bytes(content)
 
 
+def copy_file(source: StorePath, target: StorePath) -> None:
+    """Of any size, between this machine and a store."""
+    if isinstance(target, RemotePath):
+        target.upload(str(source))
+        return
+    with replacing(target) as scratch:
+        if isinstance(source, RemotePath):
+            source.download(str(scratch))
+        else:
+            shutil.copyfile(source, scratch)
+
+
 def make_folder(path: StorePath) -> None:
     if isinstance(path, Path):
-        path.mkdir(parents=True, exist_ok=True)
+        with _naming(path):
+            path.mkdir(parents=True, exist_ok=True)
 
 
 def listing(folder: StorePath) -> dict[str, int]:

@@ -56,9 +56,15 @@ class RemotePath:
     def write_bytes(self, content: bytes) -> None:
         """An object appears whole or not at all."""
         with self._using("write") as (files, path):
-            if "s3" not in files.protocol:
-                files.makedirs(path.rpartition("/")[0], exist_ok=True)
             files.pipe_file(path, content)
+
+    def upload(self, file: str) -> None:
+        with self._using("write") as (files, path):
+            files.put_file(file, path)
+
+    def download(self, file: str) -> None:
+        with self._using("read") as (files, path):
+            files.get_file(path, file)
 
     def listing(self) -> dict[str, int]:
         """What lies directly in it, with the sizes."""
@@ -82,7 +88,10 @@ class RemotePath:
     def _using(self, verb: str) -> Iterator[tuple[Any, str]]:
         files = _file_system(*urlsplit(self.url)[:2])
         try:
-            yield files, files._strip_protocol(self.url)
+            path = files._strip_protocol(self.url)
+            if verb == "write" and "s3" not in files.protocol:
+                files.makedirs(path.rpartition("/")[0], exist_ok=True)
+            yield files, path
         except FileNotFoundError:
             if verb == "write":
                 raise StorageError(f"cannot write {self}: its bucket or folder does not exist") from None

@@ -11,7 +11,7 @@ from typing import Any
 import ray
 from ray.exceptions import RayError, RayTaskError
 
-from workers.pool import Courier, Host, Pool, PoolError, Value, WorkerLostError
+from workers.pool import Courier, Host, NoRoomError, Pool, PoolError, Value, WorkerLostError
 from workers.resources import usable_memory
 
 _START_SECONDS, _VACANT_SECONDS = 15, 600
@@ -50,7 +50,7 @@ class ActorPool(Pool):
     def __init__(self, size: int | None, on_close: Callable[[], None]) -> None:
         cores = ray.available_resources().get("CPU", 0)
         if cores < 1:
-            raise PoolError("the Ray cluster has no free CPU")
+            raise NoRoomError("the Ray cluster has no free CPU")
         super().__init__(int(cores) if size is None else size, ObjectStoreCourier())
         self._cores_of_others = ray.cluster_resources()["CPU"] - cores if size is None else None
         # More workers than cores share them by halves, quarters and so on, which pack into any node.
@@ -101,7 +101,7 @@ class ActorPool(Pool):
             if ready or not wait:
                 return ready
             if time.monotonic() > deadline:
-                raise PoolError(f"the Ray cluster has had no room for a worker for {_VACANT_SECONDS // 60} minutes")
+                raise NoRoomError(f"the Ray cluster has had no room for a worker for {_VACANT_SECONDS // 60} minutes")
             time.sleep(0.2)
 
     def _recruit(self) -> None:

@@ -19,6 +19,10 @@ class PoolError(Exception):
     """Workers cannot be started or reached."""
 
 
+class NoRoomError(PoolError):
+    """The cluster is there, but has no core to spare."""
+
+
 class WorkerLostError(PoolError):
     """A worker died, or data that it held is gone. The call may or may not have run."""
 

@@ -8,9 +8,10 @@ from contextlib import suppress
 import click
 
 import pdbgen
-from cluster.cli import batches, instances, tables
+from cluster.cli import batches, instances, jobs, tables
 from cluster.cli.display import printable
 from cluster.cli.signals import Stopped, stop_on_signals
+from pdbgen.shadowing import shadows
 
 COULD_NOT_RUN = 2
 BROKEN_PIPE = 141
@@ -27,7 +28,15 @@ def cli() -> None:
     """
 
 
-for _command in (tables.build, batches.solve, instances.generate, instances.check, instances.lookup, tables.tables):
+for _command in (
+    tables.build,
+    batches.solve,
+    instances.generate,
+    instances.check,
+    instances.lookup,
+    tables.tables,
+    jobs.jobs,
+):
     cli.add_command(_command)
 
 
@@ -58,6 +67,7 @@ def run() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # we use none of them, and they slow NumPy's import
     gc.set_threshold(200_000)  # batches make few cycles, and each full collection walks all of Numba's objects
     sys.setswitchinterval(0.0005)  # a worker needs the GIL briefly between kernels, and should not wait for it
+    sys.path[:] = [folder for folder in sys.path if not shadows(folder)]
     stop_on_signals()
     status = main()
     for stream in (sys.stdout, sys.stderr):

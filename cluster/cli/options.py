@@ -1,14 +1,11 @@
 """Options that several commands share."""
 
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
-
-from cluster.cli.signals import claim_signals
 
 if TYPE_CHECKING:
     from solve.kind import Choice
@@ -20,7 +17,7 @@ _FOR_PUZZLES = ("heuristic", "patterns", "blank", "goal", "mirror", "all_solutio
 _PARAMS = "pdbgen.params"
 
 
-def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for option in reversed(options):
             command = option(command)
@@ -30,7 +27,7 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
 
 
 goal = click.option("--goal", metavar="GOAL", help="blank-first (the default), blank-last, snail, or a board.")
-heuristic = _together(
+heuristic = together(
     click.option(
         "--heuristic", metavar="NAME", help="A preset such as 7-8, manhattan, best, auto, or a catalogue file."
     ),
@@ -44,18 +41,33 @@ heuristic = _together(
     goal,
 )
 mirror = click.option("--mirror/--no-mirror", default=True, help="Whether to look up mirror images too. Default: yes.")
-folders = _together(
-    click.option(
-        "--store", metavar="PATH|URL", help="Where tables are. Default: PDBGEN_STORE, or in your cache folder."
-    ),
+store = click.option(
+    "--store", metavar="PATH|URL", help="For tables and jobs. Default: PDBGEN_STORE, or in your cache folder."
+)
+folders = together(
+    store,
     click.option("--cache", metavar="PATH", help="This node's unpacked tables. Default: PDBGEN_CACHE, or likewise."),
 )
-running = _together(
-    click.option(
-        "--cluster", "address", metavar="ADDRESS", help="local, auto or HOST:6379, for Ray. Default: threads."
-    ),
+limits = together(
     click.option("--workers", type=click.IntRange(1, MAX_WORKERS), metavar="N", help="Default: the usable cores."),
     click.option("--memory", metavar="SIZE", help="The most to use, such as 8G. Default: what is available."),
+)
+running = together(
+    click.option(
+        "--cluster",
+        "address",
+        metavar="ADDRESS",
+        help="For Ray: local, auto, HOST:6379 or http://HOST:8265. Default: threads.",
+    ),
+    limits,
+)
+detach = click.option("--detach", is_flag=True, help="Leave it to the cluster as a job, and print the job's id.")
+timeout = click.option("--timeout", type=float, metavar="SECONDS", help="For each instance, building aside.")
+output = together(
+    click.option(
+        "--out", type=click.Path(dir_okay=False, path_type=Path), help="A .jsonl or .csv file. A rerun resumes."
+    ),
+    click.option("--fields", metavar="NAMES", help="The columns to write, such as id,cost,solution."),
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line, and nothing else.")
 
@@ -99,11 +111,11 @@ def _option_of(choice: "Choice") -> click.Option:
     return click.Option([flag], type=kind, metavar=choice.metavar, help=choice.help)
 
 
-@contextmanager
-def pool_at(address: str | None, workers: int | None) -> Iterator["Pool"]:
+def is_job(address: str | None, detach: bool) -> bool:
+    return detach or (address or "").startswith(("http://", "https://"))
+
+
+def pool_at(address: str | None, workers: int | None) -> "Pool":
     from cluster.connection import connect
 
-    with connect(address, workers=workers) as pool:
-        if address is not None:
-            claim_signals()
-        yield pool
+    return connect(address, workers=workers)

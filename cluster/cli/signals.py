@@ -31,11 +31,6 @@ def stop_on_signals() -> None:
         os._exit(Stopped(number).status)
 
     threading.Thread(target=watch, name="watchdog", daemon=True).start()
-    claim_signals()
-
-
-def claim_signals() -> None:
-    """Call it again after joining Ray, which installs handlers of its own."""
 
     def stop(number: int, frame: object) -> NoReturn:
         raise Stopped(number)

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from cluster.cli import options
+from cluster.cli import jobs, options
 from cluster.cli.display import Display, counted, print_json, print_table, printable
+from cluster.cli.printing import print_tables
 
 if TYPE_CHECKING:
     from storage.tables import StoredTable, TableStore
@@ -20,10 +21,20 @@ HISTOGRAM_WIDTH = 50
 @click.option("--seed", type=click.IntRange(0), default=0, metavar="S", help="For the search of --heuristic auto.")
 @options.folders
 @options.running
+@options.detach
 @options.as_json
 def build(
-    puzzle: str, seed: int, cache: str | None, address: str | None, workers: int | None, as_json: bool, **choices: Any
-) -> None:
+    puzzle: str,
+    seed: int,
+    store: str | None,
+    cache: str | None,
+    address: str | None,
+    workers: int | None,
+    memory: str | None,
+    detach: bool,
+    as_json: bool,
+    **choices: Any,
+) -> int:
     """Build tables. Those already stored are kept.
 
     PUZZLE is 8-puzzle, 15-puzzle, 24-puzzle or tiles:WxH. By default it builds the fastest preset that fits.
@@ -35,34 +46,21 @@ def build(
       pdbgen build tiles:5x4 --heuristic auto --memory 2G
       pdbgen build 24-puzzle --pattern 2,3,4,7,8,9 --cluster local
     """
-    import pdbgen
-    from pdbgen.sizes import format_size
-    from pdbgen.tiles.puzzle import TilePuzzle
+    from solve.kind import Options
+    from solve.kinds import open_puzzle
+    from solve.selecting import build_or_select
 
+    click.echo(printable(f"building for {open_puzzle(puzzle, Options.of(**choices)).title}"), err=True)
+    if options.is_job(address, detach):
+        from cluster.jobs.job import Limits
+        from cluster.jobs.submitting import send_build
+
+        job = send_build(puzzle, choices, seed, address, store, Limits(workers, memory))
+        return jobs.announce(job, as_json) if detach else jobs.attend(job, None, None, as_json)
     with Display() as display, options.pool_at(address, workers) as pool:
-        display.say(f"building for {TilePuzzle.parse(puzzle, choices['goal']).title}")
-        if (choices["heuristic"] or "").lower() == "auto" and not choices["patterns"]:
-            import solve
-
-            shared = {name: choices[name] for name in ("goal", "blank", "store", "memory")}
-            built = solve.select(puzzle, seed=seed, pool=pool, listener=display, **shared)
-        else:
-            built = pdbgen.build(puzzle, pool=pool, listener=display, **choices)
-    if as_json:
-        print_json(map(vars, built))
-    elif built:
-        rows = (
-            (
-                each.name,
-                f"{each.entries:,}",
-                format_size(each.stored_bytes),
-                f"{each.seconds:.2f}" if each.built else "kept",
-            )
-            for each in built
-        )
-        print_table(("table", "entries", "stored", "seconds"), rows)
-    else:
-        click.echo("This heuristic needs no table.")
+        built = build_or_select(puzzle, seed=seed, store=store, memory=memory, pool=pool, listener=display, **choices)
+    print_tables(built, as_json)
+    return 0
 
 
 @click.group()

@@ -1,5 +1,6 @@
 """Runs the shards of one table through its layers, and has them store it."""
 
+import os
 import time
 import uuid
 from bisect import bisect_right
@@ -14,7 +15,7 @@ from typing import Any
 import pdbgen
 from pdbgen.bfs.shard import Shard
 from pdbgen.bfs.space import BlockSpace, Table
-from pdbgen.errors import CapacityError
+from pdbgen.errors import CapacityError, InputError
 from pdbgen.events import Listener, Notice, Progress
 from pdbgen.kernels.compiling import start_runtime
 from storage.checkpoints import Checkpoints
@@ -29,6 +30,7 @@ USUAL_CHUNKS = 64
 CHUNKS_PER_CALL = 32  # a fraction of a second, so that progress shows and an interrupted build stops writing
 LEAST_CHECKPOINT_SECONDS, CHECKPOINT_SHARE = 60, 0.05
 """A checkpoint is made once the search since the last has taken this long, and the last took this share of that."""
+INTERVAL_VARIABLE = "PDBGEN_CHECKPOINT_SECONDS"
 _SAVED_ENTRIES_PER_SECOND = 2e8
 _BYTES_PER_ENTRY = 2
 
@@ -132,7 +134,7 @@ class _Build:
                 raise CapacityError(f"table {table.name} has distances over {UNREACHABLE - 1}, the limit")
             histogram.append(found)
             self._report(sum(histogram) / table.searched_entries, 0)
-            if (began := time.monotonic()) - saved > max(LEAST_CHECKPOINT_SECONDS, cost / CHECKPOINT_SHARE):
+            if (began := time.monotonic()) - saved >= _checkpoint_interval(cost):
                 gather(
                     [each.call(Shard.accept, len(histogram), box) for each, box in zip(shards, inboxes, strict=True)]
                 )
@@ -160,6 +162,14 @@ class _Build:
 
     def _report(self, searched: float, stored: float) -> None:
         self._listener(Progress(f"building {self._table.name}", round(500 * (min(searched, 1) + stored)), 1000))
+
+
+def _checkpoint_interval(cost: float) -> float:
+    given = os.environ.get(INTERVAL_VARIABLE)
+    try:
+        return float(given) if given else max(LEAST_CHECKPOINT_SECONDS, cost / CHECKPOINT_SHARE)
+    except ValueError:
+        raise InputError(f"{INTERVAL_VARIABLE} is a number of seconds, not {given!r}") from None
 
 
 def _expand(shards: list[Hosted[Shard]], depth: int, inboxes: list[list[Any]]) -> int:

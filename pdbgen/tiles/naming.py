@@ -45,10 +45,20 @@ class Catalogues:
             if self.blank != "region":
                 raise InputError(f"the {name} tables include the blank, so they cannot ignore it")
             return ClassicCatalogue(self.puzzle, name, (), mirror=self.mirror)
-        if (file := Path(str(heuristic))).is_file():
+        if (file := self.file_of(heuristic)) is not None:
             return self.of(str(file), read_partitions(file, self.puzzle))
         names = [*known, *classic_names(self.puzzle), AUTO, BEST, "a catalogue file"]
         raise unknown_name(f"heuristic for {self.puzzle.title}", str(heuristic), names)
+
+    def file_of(self, heuristic: str | None) -> Path | None:
+        """The catalogue file, if the name stands for one."""
+        is_known = str(heuristic or AUTO).strip().lower() in (
+            AUTO,
+            BEST,
+            *presets(self.puzzle),
+            *classic_names(self.puzzle),
+        )
+        return None if is_known or not Path(str(heuristic)).is_file() else Path(str(heuristic))
 
     def presets(self) -> list[Catalogue]:
         """Slowest first."""

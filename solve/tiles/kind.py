@@ -47,6 +47,7 @@ class TileKind:
         if (self._walk or 0) > MAX_WALK:
             raise InputError(f"a walk has at most {MAX_WALK:,} moves")
         self.title = puzzle.title
+        self.files = {"heuristic": file} if (file := self._catalogues.file_of(options.heuristic)) else {}
         self.stamp = {
             "kind": puzzle.name,
             "goal": puzzle.goal_name,

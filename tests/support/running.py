@@ -1,9 +1,12 @@
 """Runs the `pdbgen` command as a user does."""
 
 import json
+import shutil
 import subprocess
 import sys
 import time
+
+import pytest
 
 COMMAND = [sys.executable, "-c", "from cluster.cli.main import run; run()"]
 
@@ -32,5 +35,11 @@ def wait_until(condition):
     raise AssertionError("it never happened")
 
 
+def require_namespaces(*tools):
+    has_tools = all(map(shutil.which, ("unshare", "ip", *tools)))
+    if not has_tools or subprocess.run(["unshare", "--net", "true"], capture_output=True).returncode:
+        pytest.skip(f"it needs {', '.join(('ip', *tools))} and the right to make namespaces")
+
+
 def stored_files(store):
-    return {file.relative_to(store): file.read_bytes() for file in store.glob("tiles-*/*")}
+    return {file.relative_to(store): file.read_bytes() for file in store.glob("[!.]*-*/*")}

@@ -2,7 +2,6 @@
 
 import os
 import random
-import shutil
 import signal
 import subprocess
 import sys
@@ -15,7 +14,6 @@ import cluster
 import pdbgen
 import running
 import solve
-from pdbgen.bfs import search
 from pdbgen.events import Notice, Progress
 from workers.pool import PoolError
 
@@ -43,8 +41,7 @@ class Killer:
 
 
 def test_a_build_goes_on_from_its_checkpoint_and_gives_the_same_bytes(pool, tmp_path, monkeypatch):
-    monkeypatch.setattr(search, "LEAST_CHECKPOINT_SECONDS", 0)
-    monkeypatch.setattr(search, "CHECKPOINT_SHARE", 1e9)
+    monkeypatch.setenv("PDBGEN_CHECKPOINT_SECONDS", "0")
     pdbgen.build("15-puzzle", patterns=["1-5"], store=tmp_path / "calm", workers=1)
     killer = Killer(pool, [5, 12, 20])
     pdbgen.build("15-puzzle", patterns=["1-5"], store=tmp_path / "rough", pool=pool, listener=killer)
@@ -55,8 +52,7 @@ def test_a_build_goes_on_from_its_checkpoint_and_gives_the_same_bytes(pool, tmp_
 
 @pytest.mark.parametrize("is_damaged", [False, True])
 def test_a_stopped_build_is_taken_up_by_other_shards(is_damaged, tmp_path, monkeypatch):
-    monkeypatch.setattr(search, "LEAST_CHECKPOINT_SECONDS", 0)
-    monkeypatch.setattr(search, "CHECKPOINT_SHARE", 1e9)
+    monkeypatch.setenv("PDBGEN_CHECKPOINT_SECONDS", "0")
     options, events = {"patterns": ["1-5"], "store": tmp_path / "stopped"}, []
 
     def stop_halfway(event):
@@ -114,6 +110,14 @@ def test_an_instance_that_kills_its_workers_fails_alone(pool):
     assert statuses == [(number, "failed" if number == 13 else "solved") for number in range(100)]
 
 
+def test_a_handle_works_in_a_ray_task(pool, tmp_path):
+    import ray
+
+    pdbgen.build("8-puzzle", "8", store=tmp_path)
+    task = ray.remote(num_cpus=0)(lambda heuristic: heuristic([8, 6, 7, 2, 5, 4, 3, 0, 1]))
+    assert ray.get(task.remote(pdbgen.load("8-puzzle", "8", store=tmp_path))) == 27
+
+
 def test_workers_that_cannot_start_are_named(pool, monkeypatch):
     import ray
 
@@ -131,9 +135,7 @@ def test_workers_that_cannot_start_are_named(pool, monkeypatch):
 
 
 def test_nodes_join_and_are_lost_during_a_batch(tmp_path):
-    tools = all(map(shutil.which, ("unshare", "ip")))
-    if not tools or subprocess.run(["unshare", "--net", "true"], capture_output=True).returncode:
-        pytest.skip("it needs the right to make a network namespace")
+    running.require_namespaces()
     isolated = ["unshare", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
     script = Path(__file__).parents[1] / "support" / "changing_nodes.py"
     subprocess.run([*isolated, sys.executable, script], check=True, timeout=90, cwd=tmp_path)

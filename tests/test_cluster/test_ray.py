@@ -3,7 +3,6 @@
 import ipaddress
 import os
 import re
-import shutil
 import signal
 import subprocess
 
@@ -96,9 +95,7 @@ def test_a_stopped_command_leaves_no_ray_behind(tmp_path, number):
 
 
 def test_a_private_ray_calls_no_outside_address(tmp_path):
-    tools = all(map(shutil.which, ("strace", "unshare", "ip")))
-    if not tools or subprocess.run(["unshare", "--net", "true"], capture_output=True).returncode:
-        pytest.skip("it needs strace, and the right to make a network namespace")
+    running.require_namespaces("strace")
     trace = ["strace", "-f", "-qq", "--seccomp-bpf", "-e", "trace=connect,sendto,bind", "-o", tmp_path / "calls"]
     isolated = ["unshare", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
     subprocess.run([*isolated, *trace, *running.COMMAND, "build", "8-puzzle", "--cluster", "local"], check=True)

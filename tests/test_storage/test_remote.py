@@ -6,29 +6,14 @@ import os
 import socket
 import threading
 
-import boto3
 import pytest
-from moto.server import ThreadedMotoServer
 
 import pdbgen
 import running
 from storage.errors import MissingTableError
 
-SECRET = "not-a-real-secret"
+SECRET = "a-password"
 BOARD = "8 6 7 2 5 4 3 0 1"
-
-
-@pytest.fixture(scope="module")
-def s3():
-    (server := ThreadedMotoServer("127.0.0.1", 0, verbose=False)).start()
-    with pytest.MonkeyPatch.context() as patch:
-        settings = {"ACCESS_KEY_ID": "tests", "SECRET_ACCESS_KEY": SECRET, "EC2_METADATA_DISABLED": "true"}
-        settings |= {"ENDPOINT_URL": "http://{}:{}".format(*server.get_host_and_port()), "DEFAULT_REGION": "us-east-1"}
-        for name, value in settings.items():
-            patch.setenv(f"AWS_{name}", value)
-        (client := boto3.client("s3")).create_bucket(Bucket="team")
-        yield client
-    server.stop()
 
 
 def test_tables_are_built_used_mended_copied_and_removed_on_s3(s3, tmp_path):

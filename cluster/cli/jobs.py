@@ -1,0 +1,218 @@
+"""`pdbgen jobs`, and what `build` and `solve` do once they have submitted one."""
+
+import time
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from cluster.cli import options
+from cluster.cli.display import Display, counted, print_json, print_table, printable
+from cluster.cli.printing import ResultPrinter, print_tables
+from cluster.cli.signals import Stopped
+
+if TYPE_CHECKING:
+    from cluster.jobs import Job, JobStatus
+
+_job_id = click.argument("job_id", metavar="ID")
+_whereabouts = options.together(
+    options.store,
+    click.option("--cluster", "address", metavar="URL", help="The cluster, such as http://HOST:8265, to ask as well."),
+    options.as_json,
+)
+
+
+@click.group()
+def jobs() -> None:
+    """Follow, stop or resume what was submitted with --detach.
+
+    \b
+    Example:
+      pdbgen jobs results 20270104-093000-4f2a9c --store s3://team/tables --out results.jsonl
+    """
+
+
+def _found(job_id: str, store: str | None, address: str | None) -> "Job":
+    from cluster.jobs import find
+
+    return find(job_id.strip().lower(), store=store, address=address)
+
+
+def _progress(status: "JobStatus") -> str:
+    if status.task == "solving":
+        return f"{status.done:,}" + (f" of {status.total:,}" if status.total else "")
+    return f"{status.task} {status.done / status.total:.0%}" if status.total else status.task or "-"
+
+
+def _when(moment: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(moment))
+
+
+def _print_status(status: "JobStatus", as_json: bool) -> None:
+    if as_json:
+        print_json([vars(status)])
+        return
+    facts = {"job": status.id, "work": f"{status.command} {status.kind}", "state": status.state, "why": status.message}
+    facts |= {
+        "progress": _progress(status),
+        "results": ", ".join(f"{n:,} {name}" for name, n in status.statuses.items()),
+    }
+    facts |= {"cluster": status.address, "attempt": str(status.attempt)}
+    facts |= {"submitted": _when(status.submitted), "last report": _when(status.updated)}
+    for label, value in [*facts.items(), *(("notice", text) for text in status.notices)]:
+        if value:
+            click.echo(printable(f"{label:<12} {value}"))
+
+
+def _exit_status(status: "JobStatus") -> int:
+    from solve.results import ANSWERS
+
+    if status.state != "finished":
+        return 1 if status.state == "cancelled" else 2
+    return 0 if status.statuses.keys() <= set(ANSWERS) else 1
+
+
+def announce(job: "Job", as_json: bool) -> int:
+    """Only the id goes to stdout, for a script to take."""
+    if as_json:
+        print_json([{"id": job.id}])
+    else:
+        click.echo(job.id)
+    return 0
+
+
+def attend(job: "Job", out: Path | None, fields: str | None, as_json: bool) -> int:
+    """Waits for a job, and prints what the command would have printed had it run here."""
+    from workers.pool import PoolError
+
+    try:
+        with Display() as display:
+            display.say(f"submitted as job {job.id}")
+            status = job.wait(listener=display)
+    except Stopped as stop:
+        stop.add_note(f"Job {job.id} is cancelled, and `pdbgen jobs resume` takes it up.")
+        job.cancel(wait=False)
+        raise
+    exit_status = _print_results(job, status, out, fields, as_json)
+    if status.state != "finished":
+        raise PoolError(
+            f"job {job.id} is {status.state}: {status.message or 'by request'}; `pdbgen jobs resume` goes on"
+        )
+    return exit_status
+
+
+def _print_results(job: "Job", status: "JobStatus", out: Path | None, fields: str | None, as_json: bool) -> int:
+    from solve.result_file import ResultFile
+
+    is_finished = status.state == "finished"
+    if not is_finished:
+        click.echo(f"job {job.id} is {status.state}, so these are only its results so far", err=True)
+    if job.request.command == "build":
+        if out is not None or fields is not None:
+            raise click.UsageError("--out and --fields are for a batch, and this job is a build")
+        if is_finished:
+            print_tables(job.tables(), as_json)
+        return int(not is_finished)
+    with ExitStack() as stack:
+        kind, log = stack.enter_context(job.result_log())
+        printer = ResultPrinter(kind, fields, as_json, out is None, Display())
+        if out is not None:
+            file = stack.enter_context(ResultFile(out, printer.columns, job.request.stamp, kind.result_type))
+            file.take_in(log)
+            log = file
+        count = 0
+        for ready in log.all_saved():
+            log.write(ready)
+            printer(ready)
+            count += len(ready)
+    exit_status = printer.finish(f"results in {out}" if out else "")
+    if is_finished and count < status.done:
+        from storage.errors import DamagedError
+
+        raise DamagedError(
+            f"{counted(status.done - count, 'stored result')} cannot be read; `pdbgen jobs resume` mends that"
+        )
+    return exit_status if is_finished else 1
+
+
+@jobs.command("list")
+@_whereabouts
+def list_jobs(store: str | None, address: str | None, as_json: bool) -> None:
+    """List the jobs in the store, oldest first."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    from cluster.jobs import Job, stored
+
+    with ThreadPoolExecutor(8) as executor:
+        found = list(executor.map(Job.status, stored(store=store, address=address)))
+    if as_json:
+        print_json(map(vars, found))
+        return
+    if found:
+        rows = ((each.id, f"{each.command} {each.kind}", each.state, _progress(each)) for each in found)
+        print_table(("job", "work", "state", "progress"), rows)
+    click.echo(counted(len(found), "job"))
+
+
+@jobs.command()
+@_job_id
+@_whereabouts
+def show(job_id: str, store: str | None, address: str | None, as_json: bool) -> None:
+    """Show a job's state and progress."""
+    _print_status(_found(job_id, store, address).status(), as_json)
+
+
+@jobs.command()
+@_job_id
+@click.option("--timeout", type=click.FloatRange(0), metavar="SECONDS", help="Give up waiting. The job goes on.")
+@_whereabouts
+def wait(job_id: str, timeout: float | None, store: str | None, address: str | None, as_json: bool) -> int:
+    """Wait until a job ends, and exit as its command would have."""
+    with Display() as display:
+        status = _found(job_id, store, address).wait(timeout, display)
+    _print_status(status, as_json)
+    return _exit_status(status)
+
+
+@jobs.command()
+@_job_id
+@options.output
+@_whereabouts
+def results(
+    job_id: str, out: Path | None, fields: str | None, store: str | None, address: str | None, as_json: bool
+) -> int:
+    """Print or save a job's results so far, in input order."""
+    job = _found(job_id, store, address)
+    return _print_results(job, job.status(), out, fields, as_json)
+
+
+@jobs.command()
+@_job_id
+@_whereabouts
+def cancel(job_id: str, store: str | None, address: str | None, as_json: bool) -> None:
+    """Stop a job. All that it has done is kept."""
+    _print_status(_found(job_id, store, address).cancel(), as_json)
+
+
+@jobs.command()
+@_job_id
+@options.timeout
+@options.limits
+@_whereabouts
+def resume(job_id: str, store: str | None, address: str | None, as_json: bool, **limits: Any) -> int:
+    """Do what a job lacks, on --cluster or else where it last ran. Timeouts and failures are tried again."""
+    job = _found(job_id, store, address)
+    job.resume(**limits)
+    return announce(job, as_json)
+
+
+@jobs.command(hidden=True)
+@_job_id
+@click.argument("attempt", type=int)
+@click.argument("store")
+def drive(job_id: str, attempt: int, store: str) -> None:
+    """What Ray runs. Every version takes these arguments, so that it can say which version it is."""
+    from cluster.jobs.driver import drive
+
+    drive(store, job_id, attempt)
