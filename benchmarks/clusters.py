@@ -3,9 +3,9 @@
 import argparse
 import os
 import re
-import resource
 import shutil
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -59,8 +59,13 @@ def shared_tables(options: argparse.Namespace) -> None:
     report("4 Ray workers with `7-8`", figure, "one copy", sum(shares) < 1.05 * min(resident))
 
 
-def _peak(host: object) -> int:
-    return 1024 * int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1])
+def _private_bytes(pid: int) -> int:
+    return 1024 * int(re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1])
+
+
+def _shared_bytes() -> int:
+    """Ray's object store, where messages wait."""
+    return psutil.virtual_memory().shared
 
 
 def _bytes_received() -> int:
@@ -78,16 +83,20 @@ def sixteen_shards(options: argparse.Namespace) -> None:
     whole = built("8-15", "--workers", 1).peak_bytes - built("8-10", "--workers", 1).peak_bytes
     with cluster.connect("local", workers=16) as pool:
         pdbgen.build("15-puzzle", patterns=["8-12"], store=store, pool=pool)
-        before, received = pool.on_each(_peak), _bytes_received()
-        own_peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        (table,) = pdbgen.build("15-puzzle", patterns=["8-15"], store=store, pool=pool)
-        worst = max(peak - before[worker] for worker, peak in pool.on_each(_peak).items())
-        received, growth = _bytes_received() - received, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - own_peak
-    figure = f"at most {worst / 2**20:.0f} MiB: {16 * worst / whole:.2f}x a sixteenth of {whole / 2**20:.0f} MiB"
+        before = {pid: _private_bytes(pid) for pid in [os.getpid(), *pool.on_each(lambda host: os.getpid()).values()]}
+        peaks, received, shared = dict(before), _bytes_received(), _shared_bytes()
+        with ThreadPoolExecutor(1) as thread:
+            building = thread.submit(pdbgen.build, "15-puzzle", patterns=["8-15"], store=store, pool=pool)
+            while not wait([building], 0.01).done:
+                peaks = {pid: max(peak, _private_bytes(pid)) for pid, peak in peaks.items()}
+        (table,), received, shared = building.result(), _bytes_received() - received, _shared_bytes() - shared
+    growth, *shards = (peaks[pid] - before[pid] for pid in before)
+    worst = max(shards) + shared / len(shards)
+    figure = f"at most {worst / 2**20:.0f} MiB, with {shared / 2**24:.0f} of messages: {16 * worst / whole:.2f}x a sixteenth of {whole / 2**20:.0f} MiB"
     report(
-        f"Pattern 8-15 on {len(before)} Ray shards, each beyond the runtime's", figure, "within 2x", 8 * worst <= whole
+        f"Pattern 8-15 on {len(shards)} Ray shards, each beyond the runtime's", figure, "within 2x", 8 * worst <= whole
     )
-    figure = f"{received / 1e6:.1f} MB, and grows by {growth / 1024:.0f} MiB"
+    figure = f"{received / 1e6:.1f} MB, and grows by {growth / 2**20:.0f} MiB"
     report("Its driver receives", figure, "no table data", received < table.stored_bytes / 10)
 
 

@@ -12,6 +12,7 @@ import signal
 import subprocess
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import boto3
@@ -55,9 +56,13 @@ class Node:
         run("ip", "link", "set", self._link, state)
 
     def kill_ray(self) -> None:
-        own = Path(f"/proc/{self._pid}/ns/net").resolve().name
-        inside = [each for each in psutil.process_iter() if Path(f"/proc/{each.pid}/ns/net").resolve().name == own]
-        send(signal.SIGKILL, [each for each in inside if each.pid != self._pid])
+        own = Path(f"/proc/{self._pid}/ns/net")
+        for process in psutil.process_iter():
+            with suppress(FileNotFoundError, ProcessLookupError):
+                send(
+                    signal.SIGKILL,
+                    [process] * (process.pid != self._pid and own.samefile(f"/proc/{process.pid}/ns/net")),
+                )
 
 
 def start_cluster(nodes: list[Node]) -> None:

@@ -29,7 +29,7 @@ class Checkpoints:
 
     def write(self, depth: int, chunk: int, content: bytes) -> None:
         make_folder(self.folder / str(depth))
-        write_whole(self.folder / str(depth) / str(chunk), encoded(content))
+        write_whole(self.folder / str(depth) / str(chunk), encoded(content, hastily=True))
 
     def read(self, depth: int, chunk: int) -> bytes:
         try:

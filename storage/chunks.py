@@ -17,6 +17,7 @@ from storage.files import make_folder, write_whole
 from storage.tables import METADATA, MISSING, ArrayLayout, StoredTable, damage
 
 _COMPRESSOR, _CHECKSUM = Zstd(level=1), CRC32C(location="end")
+_HASTY_COMPRESSOR = Zstd(level=-200)
 
 
 def array_metadata(layout: ArrayLayout) -> dict[str, Any]:
@@ -40,8 +41,9 @@ def array_metadata(layout: ArrayLayout) -> dict[str, Any]:
     return document
 
 
-def encoded(content: Any) -> bytes:
-    return bytes(_CHECKSUM.encode(_COMPRESSOR.encode(content)))
+def encoded(content: Any, *, hastily: bool = False) -> bytes:
+    """In haste, it takes out little but runs of zeros."""
+    return bytes(_CHECKSUM.encode((_HASTY_COMPRESSOR if hastily else _COMPRESSOR).encode(content)))
 
 
 def decoded(stored: bytes, out: NDArray[np.uint8] | None = None) -> Any:

@@ -28,10 +28,10 @@ MIN_CHUNK_ENTRIES = 1 << 16
 MAX_CHUNK_ENTRIES = 1 << 22
 USUAL_CHUNKS = 64
 CHUNKS_PER_CALL = 32  # a fraction of a second, so that progress shows and an interrupted build stops writing
-LEAST_CHECKPOINT_SECONDS, CHECKPOINT_SHARE = 60, 0.05
+LEAST_CHECKPOINT_SECONDS, CHECKPOINT_SHARE = 20, 0.08
 """A checkpoint is made once the search since the last has taken this long, and the last took this share of that."""
 INTERVAL_VARIABLE = "PDBGEN_CHECKPOINT_SECONDS"
-_SAVED_ENTRIES_PER_SECOND = 2e8
+_SAVED_ENTRIES_PER_SECOND = 2e9
 _BYTES_PER_ENTRY = 2
 
 
