@@ -92,7 +92,8 @@ def sixteen_shards(options: argparse.Namespace) -> None:
         (table,), received, shared = building.result(), _bytes_received() - received, _shared_bytes() - shared
     growth, *shards = (peaks[pid] - before[pid] for pid in before)
     worst = max(shards) + shared / len(shards)
-    figure = f"at most {worst / 2**20:.0f} MiB, with {shared / 2**24:.0f} of messages: {16 * worst / whole:.2f}x a sixteenth of {whole / 2**20:.0f} MiB"
+    figure = f"at most {worst / 2**20:.0f} MiB, with {shared / 2**24:.0f} of messages: "
+    figure += f"{16 * worst / whole:.2f}x a sixteenth of {whole / 2**20:.0f} MiB"
     report(
         f"Pattern 8-15 on {len(shards)} Ray shards, each beyond the runtime's", figure, "within 2x", 8 * worst <= whole
     )
