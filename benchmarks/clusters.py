@@ -128,7 +128,13 @@ def checkpoint_cost(options: argparse.Namespace) -> None:
         with_checkpoint(*arguments)
         costs.append(time.perf_counter() - began)
 
-    with patch.object(search._Build, "_with_checkpoint", timed):
+    # By default a build this short makes none, as it could not afford one.
+    with patch.object(search._Build, "_with_checkpoint", timed), patch.dict(os.environ, PDBGEN_CHECKPOINT_SECONDS="30"):
         (table,) = pdbgen.build("15-puzzle", patterns=["7-15"], store=options.scratch / "long", workers=1)
     figure = f"{len(costs)} in {table.seconds:.0f} s, taking {sum(costs):.1f} s: {sum(costs) / table.seconds:.1%}"
-    report("Checkpoints of 15-puzzle pattern 7-15, one worker", figure, "under 10%", sum(costs) < 0.1 * table.seconds)
+    report(
+        "Checkpoints of 15-puzzle pattern 7-15 every 30 s, one worker",
+        figure,
+        "under 10%",
+        sum(costs) < 0.1 * table.seconds,
+    )

@@ -60,6 +60,8 @@ def _run_head(folder: Path, cores: int, takes_jobs: bool) -> None:
             dashboard_port=0,
             _temp_dir=str(folder),
         )
+        # Without this file, Ray may send a job's driver to any other Ray that runs on the machine.
+        (folder / "ray_current_cluster").write_text(ray.get_runtime_context().gcs_address)
         print("address", ray.get_runtime_context().gcs_address, file=report, flush=True)
     except Exception as error:
         print("error", *str(error).split(), file=report, flush=True)

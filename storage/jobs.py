@@ -65,7 +65,9 @@ class JobFolder:
         return number, f"{number}.cancel" in names
 
     def write_attempt(self, number: int, terms: Mapping[str, Any]) -> None:
-        self._write(f"attempts/{number}.json", terms)
+        """From now on, no further segment of an earlier attempt counts, so none can displace a result of this one."""
+        last_segments = dict(name.split("-") for name in self._segment_names())
+        self._write(f"attempts/{number}.json", {**terms, "last_segments": last_segments})
 
     def attempt(self, number: int) -> dict[str, Any] | None:
         return self._read(f"attempts/{number}.json")
@@ -92,10 +94,16 @@ class JobFolder:
             except (ValueError, RuntimeError):
                 return b""
 
-        names = sorted(name for name in listing(self.path / "journal") if re.fullmatch(r"[0-9]+-[0-9]+", name))
+        names = self._segment_names()
         with ThreadPoolExecutor(_FETCHERS) as executor:
             for first in range(0, len(names), _FETCHERS):
                 yield from executor.map(fetch, names[first : first + _FETCHERS])
+
+    def _segment_names(self) -> list[str]:
+        names = sorted(name for name in listing(self.path / "journal") if re.fullmatch(r"[0-9]+-[0-9]+", name))
+        latest = self.latest_attempt()[0]
+        last_segments = (self.attempt(latest) or {}).get("last_segments", {})
+        return [name for name in names if int(name[:6]) >= latest or name[7:] <= last_segments.get(name[:6], "")]
 
     def _write(self, name: str, document: Mapping[str, Any]) -> None:
         make_folder((self.path / name).parent)

@@ -22,9 +22,14 @@ class RemotePath:
 
     @classmethod
     def parse(cls, url: str) -> "RemotePath":
-        parts = urlsplit(url)
-        if parts.password is not None or parts.query:
-            raise StorageError("a store's URL may hold no password or query; use the usual settings for credentials")
+        try:
+            parts = urlsplit(url)
+        except ValueError:
+            raise StorageError("the store's URL is malformed") from None
+        if parts.password is not None or parts.query or (parts.username and parts.scheme.startswith(("http", "s3"))):
+            raise StorageError(
+                "a store's URL may hold no token, password or query; use the usual settings for credentials"
+            )
         return cls(url.rstrip("/"))
 
     def __str__(self) -> str:

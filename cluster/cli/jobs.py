@@ -10,7 +10,6 @@ import click
 from cluster.cli import options
 from cluster.cli.display import Display, counted, print_json, print_table, printable
 from cluster.cli.printing import ResultPrinter, print_tables
-from cluster.cli.signals import Stopped
 
 if TYPE_CHECKING:
     from cluster.jobs import Job, JobStatus
@@ -86,14 +85,9 @@ def attend(job: "Job", out: Path | None, fields: str | None, as_json: bool) -> i
     """Waits for a job, and prints what the command would have printed had it run here."""
     from workers.pool import PoolError
 
-    try:
-        with Display() as display:
-            display.say(f"submitted as job {job.id}")
-            status = job.wait(listener=display)
-    except Stopped as stop:
-        stop.add_note(f"Job {job.id} is cancelled, and `pdbgen jobs resume` takes it up.")
-        job.cancel(wait=False)
-        raise
+    with job.cancelled_if_stopped(), Display() as display:
+        display.say(f"submitted as job {job.id}")
+        status = job.wait(listener=display)
     exit_status = _print_results(job, status, out, fields, as_json)
     if status.state != "finished":
         raise PoolError(

@@ -1,5 +1,6 @@
 """`pdbgen build` and `pdbgen tables`."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -253,6 +254,8 @@ def export(puzzle: str, folder: Path, as_json: bool, **choices: Any) -> None:
     """
     from pdbgen.tiles.exporting import export_tables
 
+    if re.fullmatch(r"\w+:", next(iter(folder.parts), "")):
+        raise click.UsageError("export writes to a folder on this machine, and not to a URL")
     with Display() as display:
         for file, entries in export_tables(puzzle, folder, display, **choices):
             if as_json:

@@ -3,9 +3,9 @@
 Ray's own client has no timeouts, and lets `RAY_ADDRESS` overrule the address that it is given.
 """
 
+import re
 from collections.abc import Mapping
 from typing import Any
-from urllib.parse import urlsplit
 
 from cluster.connection import REACH_SECONDS, require_reachable
 from workers.pool import PoolError
@@ -19,8 +19,7 @@ class Gateway:
         if address is None or address == "local":
             raise PoolError("a job needs a standing cluster: give its address, such as --cluster http://HOST:8265")
         self.url = (address if "://" in address else _url_from_node(address)).rstrip("/")
-        parts = urlsplit(self.url)
-        if parts.scheme not in ("http", "https") or parts.username is not None or parts.query:
+        if not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:[0-9]{1,5})?(/[^?#\s]*)?", self.url):
             raise PoolError("a cluster's URL is http://HOST:PORT, with no password or query; Ray reads its own token")
 
     def submit(self, name: str, entrypoint: str, metadata: Mapping[str, str]) -> None:

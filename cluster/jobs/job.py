@@ -89,7 +89,7 @@ class JobStatus:
 class Job:
     def __init__(self, folder: JobFolder, gateway: Gateway | None = None) -> None:
         self.id, self.request = folder.id, Request(**folder.record())
-        self._folder, self._gateway = folder, gateway
+        self._folder, self._gateway, self._launched = folder, gateway, 0
 
     def __repr__(self) -> str:
         return f"<Job {self.id}: {self.request.command} {self.request.kind}>"
@@ -133,7 +133,8 @@ class Job:
                 yield from group
 
     def tables(self) -> list[BuiltTable]:
-        report = self._folder.report(self._folder.latest_attempt()[0]) or {}
+        reports = map(self._folder.report, range(self._folder.latest_attempt()[0], 0, -1))
+        report = next((each for each in reports if each and "tables" in each), {})
         return [BuiltTable(**each | {"histogram": tuple(each["histogram"])}) for each in report.get("tables", [])]
 
     @contextmanager
@@ -145,12 +146,12 @@ class Job:
                 journal.take_in(self._folder.segments())
                 yield kind, ResultLog(journal, kind.result_type)
 
-    def cancel(self, *, wait: bool = True) -> JobStatus:
+    def cancel(self) -> JobStatus:
         """Stops it, and keeps all that it has done."""
         if (status := self.status()).state in ("finished", "failed", "cancelled"):
             return status
         self._folder.ask_to_stop(status.attempt)
-        return self.wait() if wait else status
+        return self.wait()
 
     def resume(self, address: str | None = None, **limits: Any) -> None:
         """Does what is missing, on this cluster or else on the last. `workers`, `memory` and `timeout` may change."""
@@ -176,12 +177,30 @@ class Job:
         except PoolError as error:
             raise NotStartedError(error) from None
         folder.write_attempt(number, terms | {"limits": dataclasses.asdict(limits)})
-        gateway.submit(name, entrypoint, {_STORE_KEY: str(folder.store), _JOB_KEY: self.id})
-        deadline = time.monotonic() + START_SECONDS
-        while (status := self.status()).state == "starting" and time.monotonic() < deadline:
-            time.sleep(0.1)
+        self._launched = number
+        with self.cancelled_if_stopped():
+            gateway.submit(name, entrypoint, {_STORE_KEY: str(folder.store), _JOB_KEY: self.id})
+            deadline = time.monotonic() + START_SECONDS
+            while (status := self.status()).state == "starting" and time.monotonic() < deadline:
+                time.sleep(0.1)
+        if status.state == "starting":
+            folder.ask_to_stop(number)
+            raise PoolError(
+                f"job {self.id} did not start within {START_SECONDS} seconds, and is cancelled; see Ray's logs"
+            )
         if status.state in ("failed", "lost") and status.task is None:
             raise NotStartedError(f"the cluster cannot run the job: {status.message}")
+
+    @contextmanager
+    def cancelled_if_stopped(self) -> Iterator[None]:
+        """On Ctrl-C, for the attempt that was launched here. There is time for just one call to the store."""
+        try:
+            yield
+        except BaseException as stop:
+            if not isinstance(stop, Exception):
+                self._folder.ask_to_stop(self._launched)
+                stop.add_note(f"Job {self.id} is cancelled, and `pdbgen jobs resume` takes it up.")
+            raise
 
     def _name_of(self, attempt: int) -> str:
         return f"pdbgen-{self.id}-{attempt}"

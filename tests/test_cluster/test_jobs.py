@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -109,6 +110,15 @@ def test_a_command_with_a_url_waits_and_continues_its_result_file(url, tmp_path)
     assert sum(ours == theirs for ours, theirs in zip(local, remote, strict=True)) >= 5
     assert [each["cost"] for each in remote] == [each.cost for each in solve.batch("8-puzzle", file)]
     assert list(map(json.loads, (tmp_path / "out.jsonl").read_text().splitlines())) == remote
+
+
+def test_ctrl_c_cancels_a_job_even_while_it_is_being_submitted(url, tmp_path):
+    work = "solve", "24-puzzle", ENDLESS, "--heuristic", "manhattan", "--cluster", url, "--store", tmp_path
+    with running.start(*work) as command:
+        running.wait_until(lambda: any(tmp_path.glob("jobs/*/attempts/1.report")))
+        command.send_signal(signal.SIGINT)
+        assert "is cancelled" in command.communicate()[1]
+    assert jobs.stored(store=tmp_path)[0].wait(60).state == "cancelled"
 
 
 def test_what_cannot_run_is_refused_and_leaves_no_job(url, tmp_path, monkeypatch):

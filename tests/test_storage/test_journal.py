@@ -1,6 +1,7 @@
 import pytest
 
 from storage.errors import StorageError
+from storage.jobs import JobFolder
 from storage.journal import Journal
 
 
@@ -31,3 +32,14 @@ def test_two_runs_cannot_share_a_journal(tmp_path):
     with pytest.raises(StorageError, match="another run"):
         reopen(tmp_path / "journal")
     first.close()
+
+
+def test_a_driver_that_was_cut_off_adds_nothing_once_it_has_a_successor(tmp_path):
+    folder = JobFolder(tmp_path, "job")
+    folder.write_attempt(1, {})
+    folder.write_segment(1, 0, b"early")
+    folder.write_attempt(2, {})
+    folder.write_segment(2, 0, b"resumed")
+    folder.write_segment(1, 1, b"late")
+    folder.write_attempt(3, {})
+    assert list(folder.segments()) == [b"early", b"resumed"]
