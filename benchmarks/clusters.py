@@ -6,6 +6,7 @@ import re
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -15,7 +16,8 @@ import psutil
 import cluster
 import pdbgen
 import solve
-from pdbgen.bfs import search
+from pdbgen.bfs.pacing import CheckpointPace
+from storage.checkpoints import Checkpoints
 from workers.pool import Courier
 
 from harness import PDBGEN, report, run, side_by_side
@@ -120,21 +122,36 @@ def shard_traffic(options: argparse.Namespace) -> None:
         report(f"Traffic of a 7-tile table of the 24-puzzle on {shards} shards", figure)
 
 
+def _pause(seconds: float, event: Any) -> None:
+    time.sleep(seconds * (event.done < 500))
+
+
 def checkpoint_cost(options: argparse.Namespace) -> None:
-    costs, with_checkpoint = [], search._Build._with_checkpoint
+    """A build on a real cluster waits for the network. A pause after each layer stands in for that."""
+    costs, offer = [], CheckpointPace.offer
 
     def timed(*arguments: Any) -> None:
         began = time.perf_counter()
-        with_checkpoint(*arguments)
+        offer(*arguments)
         costs.append(time.perf_counter() - began)
 
-    # By default a build this short makes none, as it could not afford one.
-    with patch.object(search._Build, "_with_checkpoint", timed), patch.dict(os.environ, PDBGEN_CHECKPOINT_SECONDS="30"):
-        (table,) = pdbgen.build("15-puzzle", patterns=["7-15"], store=options.scratch / "long", workers=1)
-    figure = f"{len(costs)} in {table.seconds:.0f} s, taking {sum(costs):.1f} s: {sum(costs) / table.seconds:.1%}"
-    report(
-        "Checkpoints of 15-puzzle pattern 7-15 every 30 s, one worker",
-        figure,
-        "under 10%",
-        sum(costs) < 0.1 * table.seconds,
-    )
+    for pattern, pause in (("7-15", 0), ("8-15", 2)):
+        costs.clear()
+        with (
+            patch.object(CheckpointPace, "offer", timed),
+            patch.object(Checkpoints, "commit", autospec=True, side_effect=Checkpoints.commit) as commit,
+        ):
+            (table,) = pdbgen.build(
+                "15-puzzle",
+                patterns=[pattern],
+                store=options.scratch / "long",
+                workers=1,
+                listener=partial(_pause, pause),
+            )
+        figure = (
+            f"{commit.call_count} in {table.seconds:.0f} s, taking {sum(costs):.1f} s: {sum(costs) / table.seconds:.1%}"
+        )
+        work = f"Checkpoints of 15-puzzle pattern {pattern}, one worker" + f", {pause} s more for each layer" * bool(
+            pause
+        )
+        report(work, figure, "under 10%", sum(costs) < 0.1 * table.seconds)

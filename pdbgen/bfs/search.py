@@ -1,7 +1,5 @@
 """Runs the shards of one table through its layers, and has them store it."""
 
-import os
-import time
 import uuid
 from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
@@ -13,9 +11,10 @@ from itertools import accumulate
 from typing import Any
 
 import pdbgen
+from pdbgen.bfs.pacing import CheckpointPace
 from pdbgen.bfs.shard import Shard
 from pdbgen.bfs.space import BlockSpace, Table
-from pdbgen.errors import CapacityError, InputError
+from pdbgen.errors import CapacityError
 from pdbgen.events import Listener, Notice, Progress
 from pdbgen.kernels.compiling import start_runtime
 from storage.checkpoints import Checkpoints
@@ -28,10 +27,6 @@ MIN_CHUNK_ENTRIES = 1 << 16
 MAX_CHUNK_ENTRIES = 1 << 22
 USUAL_CHUNKS = 64
 CHUNKS_PER_CALL = 32  # a fraction of a second, so that progress shows and an interrupted build stops writing
-LEAST_CHECKPOINT_SECONDS, CHECKPOINT_SHARE = 20, 0.08
-"""A checkpoint is made once the search since the last has taken this long, and the last took this share of that."""
-INTERVAL_VARIABLE = "PDBGEN_CHECKPOINT_SECONDS"
-_SAVED_ENTRIES_PER_SECOND = 2e9
 _BYTES_PER_ENTRY = 2
 
 
@@ -128,21 +123,26 @@ class _Build:
         if histogram := checkpoints.histogram():
             self._with_checkpoint(Shard.restore, len(histogram))
         inboxes: list[list[Any]] = [[] for _ in shards]
-        saved, cost = time.monotonic(), table.searched_entries / len(shards) / _SAVED_ENTRIES_PER_SECOND
+        pace = CheckpointPace()
         while found := _expand(shards, len(histogram), inboxes):
             if len(histogram) == UNREACHABLE:
                 raise CapacityError(f"table {table.name} has distances over {UNREACHABLE - 1}, the limit")
             histogram.append(found)
             self._report(sum(histogram) / table.searched_entries, 0)
-            if (began := time.monotonic()) - saved >= _checkpoint_interval(cost):
-                gather(
-                    [each.call(Shard.accept, len(histogram), box) for each, box in zip(shards, inboxes, strict=True)]
-                )
-                inboxes[:] = [[] for _ in shards]
-                self._with_checkpoint(Shard.save, len(histogram))
-                checkpoints.commit(histogram)
-                saved, cost = time.monotonic(), time.monotonic() - began
+            pace.offer(partial(self._save, histogram, inboxes), partial(self._try_saving, len(histogram)))
         return histogram
+
+    def _save(self, histogram: list[int], inboxes: list[list[Any]]) -> None:
+        """Empties the inboxes."""
+        gather([each.call(Shard.accept, len(histogram), box) for each, box in zip(self._shards, inboxes, strict=True)])
+        inboxes[:] = [[] for _ in inboxes]
+        self._with_checkpoint(Shard.save, len(histogram))
+        self._checkpoints.commit(histogram)
+
+    def _try_saving(self, depth: int, stride: int) -> float:
+        calls = self._by_chunks(lambda shard, own: shard.call(Shard.save, self._checkpoints, depth, own[::stride]))
+        gather([call for _, call in calls])
+        return sum(len(chunks[::stride]) for chunks, _ in calls) / self._layout.chunks
 
     def _with_checkpoint(self, method: Callable[[Shard, Checkpoints, int, Sequence[int]], None], depth: int) -> None:
         gather(
@@ -162,14 +162,6 @@ class _Build:
 
     def _report(self, searched: float, stored: float) -> None:
         self._listener(Progress(f"building {self._table.name}", round(500 * (min(searched, 1) + stored)), 1000))
-
-
-def _checkpoint_interval(cost: float) -> float:
-    given = os.environ.get(INTERVAL_VARIABLE)
-    try:
-        return float(given) if given else max(LEAST_CHECKPOINT_SECONDS, cost / CHECKPOINT_SHARE)
-    except ValueError:
-        raise InputError(f"{INTERVAL_VARIABLE} is a number of seconds, not {given!r}") from None
 
 
 def _expand(shards: list[Hosted[Shard]], depth: int, inboxes: list[list[Any]]) -> int:
