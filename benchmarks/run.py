@@ -11,6 +11,7 @@ from builds import best_preset, large_build, small_build
 from clusters import checkpoint_cost, million_boards, shard_traffic, shared_tables, sixteen_shards
 from hard_boards import easiest_twenty, fifty, first_ten, node_rate, one_board
 from harness import solved
+from permutations import definitions, four_cubes, puzzle_builds, ten_cubes, token_batches, towers
 from stochastic_games import game_steps, many_games, one_game, rudich_games
 
 _TILES = (small_build, large_build, best_preset, fifteen, many_boards, start_up, handle, selection, classic_counts)
@@ -18,7 +19,8 @@ _HARD_BOARDS = (node_rate, first_ten, easiest_twenty, one_board, fifty)
 _BELIEFS = (vacuum_table, large_vacuum, kriegspiel_cases, kriegspiel_seven_ply, kriegspiel_nine_ply)
 _GAMES = (one_game, rudich_games, many_games, game_steps)
 _CLUSTERS = (million_boards, shared_tables, sixteen_shards, shard_traffic, checkpoint_cost)
-BENCHMARKS = {each.__name__: each for each in (*_TILES, *_HARD_BOARDS, *_BELIEFS, *_GAMES, *_CLUSTERS)}
+_PUZZLES = (puzzle_builds, four_cubes, ten_cubes, token_batches, towers, definitions)
+BENCHMARKS = {each.__name__: each for each in (*_TILES, *_HARD_BOARDS, *_BELIEFS, *_GAMES, *_CLUSTERS, *_PUZZLES)}
 
 
 def main() -> None:
@@ -37,6 +39,8 @@ def main() -> None:
     parser.add_argument("--genpdb", type=path, help="clausecker/24puzzle's genpdb")
     parser.add_argument("--fifteen", type=path, help="hkociemba/FifteenPuzzle as a filter; see docs/performance.md")
     parser.add_argument("--pdbsearch", help="the whole command for clausecker/24puzzle's pdbsearch, with its options")
+    parser.add_argument("--vcube", type=path, help="Voltara/vcube's vc-optimal, with its table 108 beside it")
+    parser.add_argument("--hog2", type=path, help="a program that builds tables with hog2; see `puzzle_builds`")
     parser.add_argument("--peer-boards", type=int, default=10, help="how many 24-puzzles pdbsearch solves")
     parser.add_argument("--minutes", type=int, default=60, help="for all fifty 24-puzzles")
     parser.add_argument("--seed", type=int, default=int.from_bytes(os.urandom(3)))

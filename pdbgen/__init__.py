@@ -8,8 +8,9 @@ from pdbgen.shadowing import require_unshadowed
 if TYPE_CHECKING:
     from pdbgen.building import BuiltTable, build
     from pdbgen.errors import CapacityError, InputError
-    from pdbgen.handle import Heuristic, load
-    from pdbgen.tiles.reader import estimate
+    from pdbgen.estimating import estimate
+    from pdbgen.handle import load
+    from pdbgen.heuristic import Heuristic
 
 __version__ = "0.1.0"
 __all__ = ["BuiltTable", "CapacityError", "Heuristic", "InputError", "build", "estimate", "load"]
@@ -19,8 +20,8 @@ _HOMES = {
     "build": "building",
     "BuiltTable": "building",
     "load": "handle",
-    "Heuristic": "handle",
-    "estimate": "tiles.reader",
+    "Heuristic": "heuristic",
+    "estimate": "estimating",
     "InputError": "errors",
     "CapacityError": "errors",
 }

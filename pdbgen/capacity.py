@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from pdbgen.errors import CapacityError
 from pdbgen.sizes import format_size, parse_size
-from pdbgen.tiles.table import MAX_PATTERN_TILES, TileTable
+from pdbgen.tables import Table, TableSet
 from storage.files import free_bytes
 from storage.tables import TableStore
 from workers.pool import Pool
 
-_BITMAP_BYTES_PER_ENTRY = 4 / 24
-_OWN_BITMAPS = 7  # offered, seen, and five planes for distances under 64
-_MAX_FOREIGN_BITMAPS = 4
+Tables = TypeVar("Tables", bound=TableSet)
 _STORED_BYTES_PER_ENTRY = 2.5 / 8
 
 
@@ -26,32 +25,31 @@ class Capacity:
     def of(cls, store: TableStore, pool: Pool, memory: int | str | None) -> "Capacity":
         return cls(store, pool.memory() if memory is None else parse_size(memory), pool.size)
 
-    def missing(self, tables: Sequence[TileTable]) -> list[TileTable]:
+    def missing(self, tables: Sequence[Table]) -> list[Table]:
         return [table for table in tables if table.name not in self.store]
 
-    def require_to_build(self, tables: Sequence[TileTable]) -> None:
+    def require_to_build(self, tables: Sequence[Table]) -> None:
         self.require_room_for(self.missing(tables))
 
-    def require_room_for(self, missing: Sequence[TileTable]) -> None:
+    def require_room_for(self, missing: Sequence[Table]) -> None:
         """Tables are built one after another, so each must fit in memory and all must fit on disk."""
         disk = sum(table.stored_entries for table in missing) * _STORED_BYTES_PER_ENTRY
         for table in missing:
-            bitmaps = _OWN_BITMAPS + min(self.workers - 1, _MAX_FOREIGN_BITMAPS)
-            needed = table.searched_entries * bitmaps * _BITMAP_BYTES_PER_ENTRY + table.graph_bytes + table.index_bytes
+            needed = table.build_bytes(self.workers)
             need = f"{format_size(needed)} of memory and {format_size(disk)} of disk"
-            what = f"a table of {table.tiles} tiles on {table.grid} has about {table.searched_entries:.3g} entries"
+            what = f"{table.description} has about {table.searched_entries:.3g} entries"
             if needed > self.memory:
                 raise CapacityError(
                     f"{what}; building needs {need}, but the memory limit is {format_size(self.memory)}"
                 )
-            if table.tiles > MAX_PATTERN_TILES:
-                raise CapacityError(f"{what}, and would need {need}; the limit is {MAX_PATTERN_TILES} tiles")
+            if table.excess:
+                raise CapacityError(f"{what}, and would need {need}; {table.excess}")
         if missing and disk > (free := free_bytes(self.store.root)):
             raise CapacityError(
                 f"the tables need about {format_size(disk)} of disk, but {self.store.root} has {format_size(free)} free"
             )
 
-    def require_to_search(self, tables: Sequence[TileTable]) -> None:
+    def require_to_search(self, tables: Sequence[Table]) -> None:
         self.require_to_build(tables)
         needed = sum(table.search_bytes for table in tables)
         if needed > self.memory:
@@ -59,3 +57,13 @@ class Capacity:
                 f"searching with these tables needs {format_size(needed)} of memory, "
                 f"but the limit is {format_size(self.memory)}"
             )
+
+    def fitting(self, heuristics: Sequence[Tables]) -> list[Tables]:
+        found = []
+        for heuristic in heuristics:
+            try:
+                self.require_to_search(heuristic.tables)
+            except CapacityError:
+                continue
+            found.append(heuristic)
+        return found

@@ -17,3 +17,11 @@ def unknown_name(what: str, name: str, known: Iterable[str]) -> InputError:
     nearest = difflib.get_close_matches(name, names, n=1)
     guess = f" (did you mean {nearest[0]}?)" if nearest else ""
     return InputError(f"unknown {what} {name!r}{guess}; choose from {', '.join(names)}")
+
+
+class LineError(InputError):
+    """A mistake in a file. The caller knows which file."""
+
+    def __init__(self, line: int, message: str) -> None:
+        super().__init__(message)
+        self.line = line

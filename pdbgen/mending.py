@@ -1,8 +1,11 @@
 """Finds and mends damage to a stored table and to its unpacked copies."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from pdbgen.capacity import Capacity
 from pdbgen.events import Listener
-from pdbgen.tiles.table import TileTable
+from pdbgen.puzzles import table_named
 from storage.cache import NodeCache, cache_for_nodes
 from storage.chunks import ChunkReader
 from storage.errors import DamagedError, MissingTableError
@@ -20,6 +23,13 @@ def _store_faults(name: str, store: TableStore) -> list[DamagedError]:
         return [error]
     except (MissingTableError, FileNotFoundError):
         return [damage(store.path_of(name), "it was removed while it was being checked")]
+
+
+def _definition_of(name: str, store: TableStore) -> Mapping[str, Any] | None:
+    try:
+        return store.open(name).definition
+    except (DamagedError, MissingTableError):
+        return None
 
 
 def _cache_faults(name: str, store: TableStore, cache: Location | None) -> list[DamagedError]:
@@ -40,14 +50,14 @@ def _drop_if_damaged(host: Host | None, name: str, store: TableStore, cache: Loc
 
 
 def mend(name: str, capacity: Capacity, cache: Location | None, pool: Pool, listener: Listener) -> list[str]:
-    """Returns what was wrong. A table's name says what it is, so one whose metadata is lost can be built again."""
+    """Returns what was wrong."""
     store = capacity.store
     if faults := _store_faults(name, store):
         from pdbgen.bfs.search import search_and_store
 
         with store.writing(name):
             if _store_faults(name, store):  # another process may have mended it while we waited
-                table = TileTable.from_name(name)
+                table = table_named(name, _definition_of(name, store))
                 capacity.require_room_for([table])
                 store.clear(name)
                 make_folder(store.path_of(name))  # so that others see it as unfinished, and not as absent

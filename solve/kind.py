@@ -60,6 +60,16 @@ class Options:
         return cls(**common, choices=options)
 
 
+WALK = Choice("walk", int, "N", "Make each by N random moves from the goal.", commands=("generate",))
+MAX_WALK = 10**6
+
+
+def walk_in(options: Options) -> int | None:
+    if (options.choices.get("walk") or 0) > MAX_WALK:
+        raise InputError(f"a walk has at most {MAX_WALK:,} moves")
+    return options.choices.get("walk")
+
+
 @dataclass(frozen=True)
 class Setting:
     """Where a batch runs, and within what limits."""
@@ -186,5 +196,5 @@ class Puzzle(Kind, Protocol):
     def select(self, setting: Setting, seed: int) -> list[BuiltTable]:
         """Searches for the heuristic that solves fastest within the memory, and stores it."""
 
-    def estimator(self, setting: Setting) -> Callable[[Sequence[Any]], list[int]]:
-        """A function from problems to their lower bounds."""
+    def estimator(self, setting: Setting) -> Callable[[Sequence[Any]], Sequence[int | None]]:
+        """A function from problems to their lower bounds, or to None where there is no path."""

@@ -1,11 +1,13 @@
 """The table of the kinds of instance."""
 
 import dataclasses
+import os
 import re
 from collections.abc import Sequence
 from importlib import import_module
 from typing import cast
 
+from pdbgen import puzzles
 from pdbgen.errors import InputError, unknown_name
 from solve.kind import Choice, Kind, Options, Puzzle
 
@@ -25,7 +27,8 @@ class Family:
 
 
 _FAMILIES = [
-    Family(("8-puzzle", "15-puzzle", "24-puzzle", "tiles:WxH"), "solve.tiles.kind", r"(8|15|24)-puzzle|tiles:.*", True),
+    Family(puzzles.TILE_NAMES, "solve.tiles.kind", puzzles.TILE_PATTERN, True),
+    _PUZZLES := Family(puzzles.NAMES, "solve.puzzles.kind", puzzles.PATTERN, True),
     Family(("vacuum",), "solve.vacuum.kind"),
     Family(("kriegspiel",), "solve.kriegspiel.kind"),
     Family(("contingent",), "solve.contingent.kind"),
@@ -34,7 +37,9 @@ _FAMILIES = [
 
 
 def family_of(name: str) -> Family | None:
-    return next((each for each in _FAMILIES if re.fullmatch(each.pattern or each.names[0], name.strip().lower())), None)
+    """A file that has no other meaning is taken for a definition."""
+    named = (each for each in _FAMILIES if re.fullmatch(each.pattern or each.names[0], str(name).strip().lower()))
+    return next(named, _PUZZLES if os.path.isfile(name) else None)  # noqa: PTH113 (it may be too long for a name)
 
 
 def open_kind(name: str, options: Options) -> Kind:

@@ -23,13 +23,14 @@ def select(
     workers: int | None = None,
     memory: int | str | None = None,
     listener: Listener = ignore,
+    **choices: Any,
 ) -> list[BuiltTable]:
     """Searches for the catalogue that solves random instances fastest within `memory`, and builds its tables.
 
     It takes up to a few minutes, and the same seed and memory give the same choice. The catalogue is saved in the
     store, where `solve.batch` and `pdbgen.load` find it. The other arguments are those of `pdbgen.build`.
     """
-    kind = open_puzzle(puzzle, Options(goal=goal, blank=blank))
+    kind = open_puzzle(puzzle, Options(goal=goal, blank=blank, choices=choices))
     with given_or_threads(pool, workers) as running:
         return kind.select(Setting.of(running, store, None, memory, None, listener), seed)
 

@@ -91,6 +91,16 @@ class Source:
                     raise InputError(f"{self.name} has a line of over {MAX_LINE:,} characters, the limit")
                 yield line
 
+    def array(self) -> Any:
+        """Of a `.npy` file."""
+        import numpy as np
+
+        try:
+            with self.open() as stream:
+                return np.atleast_1d(np.lib.format.read_array(stream, allow_pickle=False))
+        except ValueError as error:
+            raise InputError(f"{self.name} is not an array of instances: {error}") from None
+
     def _raw(self) -> IO[bytes]:
         if self._stream is None:
             assert self._path is not None
@@ -111,7 +121,10 @@ def _companion_of(path: Path, suffix: str) -> Source | None:
 
 def _is_typed_instance(argument: str) -> bool:
     is_board = re.fullmatch(r"[\d\s,;/()\[\]_xX-]+", argument) and re.search(r"\d\W+\d", argument)
-    return bool(is_board) or argument.lstrip().startswith("{")
+    is_words = re.fullmatch(
+        r"[^./\\]*(\S\s+\S|['\u2019])[^./\\]*|[A-Za-z]{24}|[A-Za-z]{54}|[URFDLB]2?|[0-9]+", argument
+    )
+    return bool(is_board or is_words) or argument.lstrip().startswith("{")
 
 
 def sources_of(arguments: Sequence[Location], out: Path | None = None) -> list[Source]:

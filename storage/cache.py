@@ -4,7 +4,6 @@ A file is the entries in index order, then an 8-byte digest of the file's name a
 the table's own digest, so a file is never taken for another table's.
 """
 
-import enum
 import fcntl
 import mmap
 import os
@@ -19,28 +18,12 @@ from numpy.typing import NDArray
 
 from storage.errors import DamagedError, StorageError
 from storage.files import PARTIAL_SUFFIX, Location, free_bytes, replacing, resolve_folder
+from storage.forms import Form
 from storage.tables import StoredTable, damage
 
 DIGEST_BYTES = 8
 HUGE_PAGE = 2 << 20
 LIMIT_VARIABLE = "PDBGEN_CACHE_GB"
-
-
-class Form(enum.Enum):
-    BYTES = "bytes"
-    """Each distance as it is stored."""
-    BITS = "bits"
-    """Bit 1 of each distance. Where every move changes the distance by one, that tells which way."""
-
-    def size(self, entries: int) -> int:
-        return entries if self is Form.BYTES else -(-entries // 8)
-
-    def pack(self, distances: NDArray[np.uint8]) -> NDArray[np.uint8]:
-        """May overwrite `distances`."""
-        if self is Form.BYTES:
-            return distances
-        distances &= 2
-        return np.packbits(distances, bitorder="little")
 
 
 def _new_digest(file: Path) -> xxhash.xxh3_64:
@@ -167,13 +150,12 @@ class NodeCache:
         from storage.chunks import ChunkReader
 
         layout, reader = table.layout, ChunkReader(table)
-        self._make_room(needed := form.size(layout.rows * layout.columns))
+        self._make_room(needed := form.size(layout.rows, layout.columns, layout.width))
         if needed > (free := free_bytes(self.root)):
             raise StorageError(f"unpacking {table.name} needs {needed:,} bytes in {self.root}, which has {free:,}")
 
         def packed(chunk: int) -> NDArray[np.uint8]:
-            # Builders make every chunk but the last a multiple of 8 entries, so packed chunks join up.
-            return form.pack(reader.read(chunk).reshape(-1))
+            return form.pack(reader.read(chunk), table)
 
         with ThreadPoolExecutor(threads) as executor:
             stride = 8 * threads  # bounds the chunks held in memory

@@ -6,6 +6,10 @@ Its content is the builder's own. Only the version that wrote it takes it up; an
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from storage.chunks import decoded, encoded
 from storage.errors import DamagedError
@@ -27,13 +31,18 @@ class Checkpoints:
             return []
         return list(marker["histogram"]) if marker["version"] == self.version else []
 
-    def write(self, depth: int, chunk: int, content: bytes) -> None:
+    def write(self, depth: int, chunk: int, parts: Sequence[NDArray[Any]]) -> None:
         make_folder(self.folder / str(depth))
-        write_whole(self.folder / str(depth) / str(chunk), encoded(content, hastily=True))
+        write_whole(
+            self.folder / str(depth) / str(chunk), encoded(b"".join(part.tobytes() for part in parts), hastily=True)
+        )
 
-    def read(self, depth: int, chunk: int) -> bytes:
+    def read_into(self, depth: int, chunk: int, parts: Sequence[NDArray[Any]]) -> None:
         try:
-            return bytes(decoded((self.folder / str(depth) / str(chunk)).read_bytes()))
+            content = np.frombuffer(decoded((self.folder / str(depth) / str(chunk)).read_bytes()), np.uint8)
+            pieces = np.split(content, np.cumsum([part.nbytes for part in parts[:-1]]))
+            for part, piece in zip(parts, pieces, strict=True):
+                part[...] = piece.view(part.dtype).reshape(part.shape)
         except (FileNotFoundError, ValueError, RuntimeError):
             raise DamagedError(f"the checkpoint in {self.folder} is damaged") from None
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from storage.errors import DamagedError
 from storage.files import make_folder, write_whole
-from storage.tables import METADATA, MISSING, ArrayLayout, StoredTable, damage
+from storage.tables import METADATA, ArrayLayout, StoredTable, damage
 
 _COMPRESSOR, _CHECKSUM = Zstd(level=1), CRC32C(location="end")
 _HASTY_COMPRESSOR = Zstd(level=-200)
@@ -31,8 +31,8 @@ def array_metadata(layout: ArrayLayout) -> dict[str, Any]:
         MemoryStore(files),
         shape=(layout.rows, layout.columns),
         chunks=(layout.chunk_rows, layout.columns),
-        dtype="uint8",
-        fill_value=MISSING,
+        dtype=layout.dtype,
+        fill_value=layout.unreachable + 1,
         compressors=[ZstdCodec(level=_COMPRESSOR.level), Crc32cCodec()],
         chunk_key_encoding={"name": "default", "separator": "."},
         dimension_names=("block", "slot"),
@@ -46,16 +46,16 @@ def encoded(content: Any, *, hastily: bool = False) -> bytes:
     return bytes(_CHECKSUM.encode((_HASTY_COMPRESSOR if hastily else _COMPRESSOR).encode(content)))
 
 
-def decoded(stored: bytes, out: NDArray[np.uint8] | None = None) -> Any:
+def decoded(stored: bytes, out: NDArray[Any] | None = None) -> Any:
     """Raises ValueError or RuntimeError if it is damaged."""
     return _COMPRESSOR.decode(_CHECKSUM.decode(stored), out)
 
 
-def write_chunk(layout: ArrayLayout, chunk: int, distances: NDArray[np.uint8]) -> str:
+def write_chunk(layout: ArrayLayout, chunk: int, distances: NDArray[Any]) -> str:
     """Returns the chunk's digest. The array needs no `zarr.json` yet, and writing a chunk twice is harmless."""
     padded = distances
     if lacking := layout.chunk_rows - len(distances):  # zarr stores the last chunk at full size too
-        padded = np.pad(distances, ((0, lacking), (0, 0)), constant_values=MISSING)
+        padded = np.pad(distances, ((0, lacking), (0, 0)), constant_values=layout.unreachable + 1)
     make_folder(layout.path)
     write_whole(layout.file_of(chunk), encoded(padded))
     return xxhash.xxh3_64_hexdigest(distances.data)
@@ -67,17 +67,17 @@ class ChunkReader:
     def __init__(self, table: StoredTable) -> None:
         self._table = table
 
-    def read(self, chunk: int) -> NDArray[np.uint8]:
+    def read(self, chunk: int) -> NDArray[Any]:
         return self._checked(chunk)[1]
 
     def read_stored(self, chunk: int) -> bytes:
         """Still compressed."""
         return self._checked(chunk)[0]
 
-    def _checked(self, chunk: int) -> tuple[bytes, NDArray[np.uint8]]:
+    def _checked(self, chunk: int) -> tuple[bytes, NDArray[Any]]:
         layout = self._table.layout
         file, rows = layout.file_of(chunk), layout.rows_of(chunk)
-        padded = np.empty((layout.chunk_rows, layout.columns), np.uint8)
+        padded = np.empty((layout.chunk_rows, layout.columns), layout.dtype)
         try:
             decoded(stored := file.read_bytes(), padded)
         except FileNotFoundError:

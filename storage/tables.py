@@ -19,6 +19,10 @@ MISSING = 255  # zarr's fill value, which it returns silently for a lost chunk; 
 METADATA = "zarr.json"
 
 
+def unreachable_in(width: int) -> int:
+    return (1 << 8 * width) - 2
+
+
 @dataclass(frozen=True)
 class ArrayLayout:
     """Where a table's array is, and how it is cut: a chunk is `chunk_rows` whole rows."""
@@ -27,6 +31,16 @@ class ArrayLayout:
     rows: int
     columns: int
     chunk_rows: int
+    width: int = 1
+    """The bytes of an entry. A wider type's two greatest values stand for UNREACHABLE and MISSING."""
+
+    @property
+    def dtype(self) -> str:
+        return f"uint{8 * self.width}"
+
+    @property
+    def unreachable(self) -> int:
+        return unreachable_in(self.width)
 
     @property
     def chunks(self) -> int:
@@ -48,6 +62,8 @@ class StoredTable:
     histogram: tuple[int, ...]
     chunk_digests: tuple[str, ...]
     digest: str
+    histogram_step: int = 1
+    """How many distances each count covers."""
 
     @property
     def name(self) -> str:
@@ -57,6 +73,10 @@ class StoredTable:
     def entries(self) -> int:
         """The number of reachable entries."""
         return sum(self.histogram)
+
+    @property
+    def diameter(self) -> int | None:
+        return len(self.histogram) - 1 if self.histogram_step == 1 else None
 
     def stored_bytes(self) -> int:
         return sum(listing(self.layout.path).values())
@@ -119,9 +139,12 @@ class TableStore:
         if attributes["name"] != name:
             raise damage(path, f"{path / METADATA} belongs to the table {attributes['name']}")
         rows, columns = document["shape"]
-        layout = ArrayLayout(path, rows, columns, document["chunk_grid"]["configuration"]["chunk_shape"][0])
+        chunk_rows = document["chunk_grid"]["configuration"]["chunk_shape"][0]
+        layout = ArrayLayout(path, rows, columns, chunk_rows, int(document["data_type"].removeprefix("uint")) // 8)
         histogram, chunk_digests = tuple(attributes["histogram"]), tuple(attributes["chunk_digests"])
-        return StoredTable(layout, attributes["definition"], histogram, chunk_digests, digest)
+        return StoredTable(
+            layout, attributes["definition"], histogram, chunk_digests, digest, attributes.get("histogram_step", 1)
+        )
 
     @contextmanager
     def writing(self, name: str) -> Iterator[None]:
@@ -148,7 +171,12 @@ class TableStore:
         return self.root / ".checkpoints" / name
 
     def finish(
-        self, layout: ArrayLayout, definition: Mapping[str, Any], histogram: Sequence[int], chunk_digests: Sequence[str]
+        self,
+        layout: ArrayLayout,
+        definition: Mapping[str, Any],
+        histogram: Sequence[int],
+        chunk_digests: Sequence[str],
+        histogram_step: int = 1,
     ) -> StoredTable:
         """Writes the metadata that makes chunks a table. The caller is inside `writing`."""
         from storage.chunks import array_metadata
@@ -166,10 +194,10 @@ class TableStore:
             "pdbgen_format": FORMAT_VERSION,
             "name": layout.path.name,
             "definition": definition,
-            "unreachable": UNREACHABLE,
+            "unreachable": layout.unreachable,
             "histogram": list(histogram),
             "chunk_digests": list(chunk_digests),
-        }
+        } | ({"histogram_step": histogram_step} if histogram_step > 1 else {})
         document["attributes"]["digest"] = _document_digest(document)
         write_whole(layout.path / METADATA, json.dumps(document, sort_keys=True).encode())
         return self.open(layout.path.name)

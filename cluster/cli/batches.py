@@ -57,7 +57,7 @@ def solve(
 ) -> int:
     """Solve a batch optimally, building tables as needed.
 
-    KIND is 8-puzzle, 15-puzzle, 24-puzzle, tiles:WxH, vacuum, kriegspiel, contingent or ssg; `pdbgen solve KIND --help`
+    KIND is a puzzle (see `pdbgen build --help`), vacuum, kriegspiel, contingent or ssg; `pdbgen solve KIND --help`
     lists its options. FILES are files or folders of instances, or one instance in quotes; with none, or -, they
     come from standard input.
 

@@ -105,7 +105,11 @@ def check(kind: str, files: tuple[str, ...], results_file: str, as_json: bool, *
     return 1 if faults else 0
 
 
-@click.command(cls=options.PatternCommand)
+def _estimate_in(record: dict[str, Any]) -> object:
+    return record.get("message", "no path") if record["estimate"] is None else record["estimate"]
+
+
+@click.command(cls=options.KindCommand)
 @click.argument("puzzle")
 @click.argument("files", nargs=-1)
 @options.heuristic
@@ -137,7 +141,7 @@ def lookup(
     from solve.kinds import open_puzzle
     from solve.sources import sources_of
 
-    opened, sources = open_puzzle(puzzle, Options(**choices)), sources_of(files or ["-"])
+    opened, sources = open_puzzle(puzzle, Options.of(**choices)), sources_of(files or ["-"])
     with Display() as display, options.pool_at(address, workers) as pool:
         display.say(f"looking up {opened.title}")
         feed = Feed.of_sources(opened, sources, display)
@@ -157,6 +161,6 @@ def lookup(
         if as_json:
             print_json(records)
         else:
-            lines = (f"{record['id']:<10}  {record.get('message') or record['estimate']}" for record in records)
+            lines = (f"{record['id']:<10}  {_estimate_in(record)}" for record in records)
             click.echo("\n".join(map(printable, lines)))
     return status

@@ -29,7 +29,7 @@ def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
 goal = click.option("--goal", metavar="GOAL", help="blank-first (the default), blank-last, snail, or a board.")
 heuristic = together(
     click.option(
-        "--heuristic", metavar="NAME", help="A preset such as 7-8, manhattan, best, auto, or a catalogue file."
+        "--heuristic", metavar="NAME", help="A preset such as 7-8 or large; best, auto, exact; or a catalogue file."
     ),
     click.option("--pattern", "patterns", metavar="TILES...", multiple=True, help="Disjoint patterns: 1-7 8-15."),
     click.option(
@@ -79,7 +79,11 @@ class PatternCommand(click.Command):
         spelt_out: list[str] = []
         for argument in args:
             follows_pattern = spelt_out[-2:-1] == ["--pattern"] or "".join(spelt_out[-1:]).startswith("--pattern=")
-            if follows_pattern and re.fullmatch(r"[1-9][\d,-]*", argument) and not Path(argument).exists():
+            if (
+                follows_pattern
+                and re.fullmatch(r"\d[\d,=-]*|[a-zA-Z][\w.]*[,=][\w.,=-]*|(vars|values):\S+|corners|edges", argument)
+                and not Path(argument).exists()
+            ):
                 spelt_out.append("--pattern")
             spelt_out.append(argument)
         return super().parse_args(ctx, spelt_out)
@@ -92,11 +96,18 @@ class KindCommand(PatternCommand):
         if args and not set(args) <= set(ctx.help_option_names):
             from solve.kinds import family_of
 
-            if family := next(filter(None, map(family_of, args)), None):
+            if family := next(filter(None, map(family_of, self._plain_arguments(args))), None):
                 own = [_option_of(choice) for choice in family.choices if self.name in choice.commands]
                 shared = [each for each in self.params if family.is_puzzle or each.name not in _FOR_PUZZLES]
                 ctx.meta[_PARAMS] = [*own, *shared]
         return super().parse_args(ctx, args)
+
+    def _plain_arguments(self, args: list[str]) -> list[str]:
+        """Less the values of the shared options, which may be files too."""
+        with_values = {
+            flag for each in self.params if isinstance(each, click.Option) and not each.is_flag for flag in each.opts
+        }
+        return [argument for before, argument in zip(["", *args], args, strict=False) if before not in with_values]
 
     def get_params(self, ctx: click.Context) -> list[click.Parameter]:
         usual = super().get_params(ctx)

@@ -52,12 +52,18 @@ def print_tables(built: Sequence["BuiltTable"], as_json: bool) -> None:
 
     def row(table: "BuiltTable") -> tuple[str, ...]:
         seconds = f"{table.seconds:.2f}" if table.built else "kept"
-        return table.name, f"{table.entries:,}", format_size(table.stored_bytes), seconds
+        return (
+            table.name,
+            f"{table.entries:,}",
+            str(table.diameter if table.diameter is not None else "-"),
+            format_size(table.stored_bytes),
+            seconds,
+        )
 
     if as_json:
         print_json(map(vars, built))
     elif built:
-        print_table(("table", "entries", "stored", "seconds"), map(row, built))
+        print_table(("table", "entries", "greatest", "stored", "seconds"), map(row, built))
     else:
         click.echo("This heuristic needs no table.")
 

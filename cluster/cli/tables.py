@@ -14,9 +14,10 @@ if TYPE_CHECKING:
     from storage.tables import StoredTable, TableStore
 
 HISTOGRAM_WIDTH = 50
+_COUNTED = ("moves", "rules", "goals")
 
 
-@click.command(cls=options.PatternCommand)
+@click.command(cls=options.KindCommand)
 @click.argument("puzzle")
 @options.heuristic
 @click.option("--seed", type=click.IntRange(0), default=0, metavar="S", help="For the search of --heuristic auto.")
@@ -38,7 +39,8 @@ def build(
 ) -> int:
     """Build tables. Those already stored are kept.
 
-    PUZZLE is 8-puzzle, 15-puzzle, 24-puzzle or tiles:WxH. By default it builds the fastest preset that fits.
+    PUZZLE is 8-puzzle, 15-puzzle, 24-puzzle, tiles:WxH, rubik, pocket-cube, pancake:N, burnt-pancake:N, topspin:N,K,
+    hanoi:PEGS,DISCS, or a PSVN, KPuzzle or ksolve file. By default it builds the fastest preset that fits.
     With --heuristic auto it searches for the catalogue that solves fastest within --memory, which takes minutes.
 
     \b
@@ -70,7 +72,13 @@ def tables() -> None:
 
 
 def _describe(table: "StoredTable") -> dict[str, Any]:
-    figures = {"entries": table.entries, "histogram": table.histogram, "stored_bytes": table.stored_bytes()}
+    figures = {
+        "entries": table.entries,
+        "histogram": table.histogram,
+        "histogram_step": table.histogram_step,
+        "diameter": table.diameter,
+        "stored_bytes": table.stored_bytes(),
+    }
     return {"name": table.name, "path": str(table.layout.path), **figures, "definition": table.definition}
 
 
@@ -139,16 +147,21 @@ def show(names: tuple[str, ...], store: str | None, cache: str | None, as_json: 
         if as_json:
             print_json([_describe(table)])
             continue
-        mean = sum(distance * count for distance, count in enumerate(table.histogram)) / table.entries
+        counts = {number * table.histogram_step: count for number, count in enumerate(table.histogram) if count}
+        mean, most = sum(distance * count for distance, count in counts.items()) / table.entries, max(table.histogram)
         facts = {"table": table.name, "path": table.layout.path, **table.definition["puzzle"]}
-        facts |= {**table.definition["abstraction"], "entries": f"{table.entries:,}", "mean": f"{mean:.4f}"}
+        facts |= {
+            **table.definition["abstraction"],
+            "entries": f"{table.entries:,}",
+            "mean": f"{mean:.4f}",
+            "greatest": max(counts),
+        }
         facts["stored"] = f"{format_size(size := table.stored_bytes())}, {8 * size / table.entries:.2f} bits an entry"
         for label, value in facts.items():
-            click.echo(printable(f"{label.replace('_', ' '):<18} {value}"))
-        for distance, count in enumerate(table.histogram):
-            click.echo(
-                f"{distance:>4} {count:>15,} {'#' * round(HISTOGRAM_WIDTH * count / max(table.histogram))}".rstrip()
-            )
+            text = f"{len(value):,}" if label in _COUNTED else value
+            click.echo(printable(f"{label.replace('_', ' '):<18} {text!s:.200}"))
+        for distance, count in counts.items():
+            click.echo(f"{distance:>4} {count:>15,} {'#' * round(HISTOGRAM_WIDTH * count / most)}".rstrip())
 
 
 @tables.command()

@@ -5,29 +5,33 @@ from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from itertools import accumulate
 from typing import Any
 
 import pdbgen
+from pdbgen.bfs.by_cost import CostShard
+from pdbgen.bfs.by_layer import LayerShard
 from pdbgen.bfs.pacing import CheckpointPace
-from pdbgen.bfs.shard import Shard
-from pdbgen.bfs.space import BlockSpace, Table
+from pdbgen.bfs.shard import LayerReport, Shard
+from pdbgen.bfs.space import ROW_STATES, BlockSpace, StateSpace
 from pdbgen.errors import CapacityError
 from pdbgen.events import Listener, Notice, Progress
 from pdbgen.kernels.compiling import start_runtime
+from pdbgen.tables import Table, compression_in
 from storage.checkpoints import Checkpoints
 from storage.errors import DamagedError, StorageError
 from storage.files import StorePath, make_folder, remove_all, write_whole
-from storage.tables import UNREACHABLE, ArrayLayout, StoredTable, TableStore
-from workers.pool import MOST_LOSSES, Host, Hosted, Pool, Value, WorkerLostError, gather
+from storage.tables import ArrayLayout, StoredTable, TableStore, unreachable_in
+from workers.pool import MOST_LOSSES, Courier, Host, Hosted, Pool, Value, WorkerLostError, gather
 
 MIN_CHUNK_ENTRIES = 1 << 16
 MAX_CHUNK_ENTRIES = 1 << 22
 USUAL_CHUNKS = 64
 CHUNKS_PER_CALL = 32  # a fraction of a second, so that progress shows and an interrupted build stops writing
-_BYTES_PER_ENTRY = 2
+_MOST_COUNTS, _COARSE_COUNTS = 1 << 17, 1 << 10
 
 
 def load_libraries(pool: Pool) -> None:
@@ -89,60 +93,87 @@ class _Build:
         self._layout = _layout(self._space, store.path_of(table.name))
         self._shards: list[Hosted[Shard]] = []
         self._owners: list[int] = []
+        weights = getattr(self._space, "weights", None)
+        self._states_per_entry = 1.0 if weights is None else float(weights.mean())
 
     def run(self, pool: Pool) -> StoredTable:
         table, layout, shares = self._table, self._layout, pool.memory_shares()
-        workers = _chunk_workers(layout.chunks, shares, table.searched_entries * _BYTES_PER_ENTRY)
+        workers = _chunk_workers(layout.chunks, shares, table.build_bytes(len(shares)))
         numbers = {worker: number for number, worker in enumerate(dict.fromkeys(workers))}
         self._owners = [numbers[worker] for worker in workers]
         factories = {
-            worker: partial(Shard, table, layout, self._owners, number, pool.courier)
+            worker: partial(_new_shard, table, layout, self._owners, number, pool.courier)
             for worker, number in numbers.items()
         }
         self._report(0, 0)
         with pool.hosting(factories) as self._shards:
-            histogram = self._search()
-            digests: dict[int, str] = {}
-            merged_counts = []
-            for chunks, call in self._by_chunks(lambda shard, own: shard.call(Shard.write, own, len(histogram) - 1)):
-                written, counts = call.result()
-                digests.update(zip(chunks, written, strict=True))
-                merged_counts += [] if counts is None else [counts]
-                self._report(1, len(digests) / layout.chunks)
-
-        if merged_counts:
-            histogram = [int(sum(counts[depth] for counts in merged_counts)) for depth in range(len(histogram))]
-        if self._space.kept_parity is not None:
-            histogram = [count * (depth % 2 == self._space.kept_parity) for depth, count in enumerate(histogram)]
-        while not histogram[-1]:
-            histogram.pop()
-        return self._store.finish(layout, table.definition, histogram, [digests[each] for each in range(layout.chunks)])
+            return self._write(self._search())
 
     def _search(self) -> list[int]:
+        """Returns how many states each round expanded."""
         table, checkpoints, shards = self._table, self._checkpoints, self._shards
-        if histogram := checkpoints.histogram():
-            self._with_checkpoint(Shard.restore, len(histogram))
+        if rounds := checkpoints.histogram():
+            self._with_checkpoint(Shard.restore, len(rounds))
         inboxes: list[list[Any]] = [[] for _ in shards]
         pace = CheckpointPace()
-        while found := _expand(shards, len(histogram), inboxes):
-            if len(histogram) == UNREACHABLE:
-                raise CapacityError(f"table {table.name} has distances over {UNREACHABLE - 1}, the limit")
-            histogram.append(found)
-            self._report(sum(histogram) / table.searched_entries, 0)
-            pace.offer(partial(self._save, histogram, inboxes), partial(self._try_saving, len(histogram)))
-        return histogram
+        nearest, total = 0, sum(rounds)
+        limit = (1 << self._space.distance_bits) - 3 if isinstance(self._space, BlockSpace) else None
+        while True:
+            reports = gather(
+                [each.call(_expand, len(rounds), box, nearest) for each, box in zip(shards, inboxes, strict=True)]
+            )
+            inboxes = [
+                [each.tickets[owner] for each in reports if owner in each.tickets] for owner in range(len(shards))
+            ]
+            found, waiting = (
+                sum(each.found for each in reports),
+                [each.nearest for each in reports if each.nearest is not None],
+            )
+            if not found and not waiting:
+                return rounds
+            if limit is not None and len(rounds) > limit:
+                raise CapacityError(f"table {table.name} has distances over {limit:,}, the limit")
+            rounds.append(found)
+            # A shard that stopped early reports 0, which keeps the band.
+            nearest, total = max(nearest, min(waiting, default=0)), total + found
+            self._report(total / table.searched_entries / self._states_per_entry, 0)
+            pace.offer(partial(self._save, rounds, inboxes), partial(self._try_saving, len(rounds)))
 
-    def _save(self, histogram: list[int], inboxes: list[list[Any]]) -> None:
+    def _save(self, rounds: list[int], inboxes: list[list[Any]]) -> None:
         """Empties the inboxes."""
-        gather([each.call(Shard.accept, len(histogram), box) for each, box in zip(self._shards, inboxes, strict=True)])
+        gather([each.call(_accept, len(rounds), box) for each, box in zip(self._shards, inboxes, strict=True)])
         inboxes[:] = [[] for _ in inboxes]
-        self._with_checkpoint(Shard.save, len(histogram))
-        self._checkpoints.commit(histogram)
+        self._with_checkpoint(Shard.save, len(rounds))
+        self._checkpoints.commit(rounds)
 
     def _try_saving(self, depth: int, stride: int) -> float:
         calls = self._by_chunks(lambda shard, own: shard.call(Shard.save, self._checkpoints, depth, own[::stride]))
         gather([call for _, call in calls])
         return sum(len(chunks[::stride]) for chunks, _ in calls) / self._layout.chunks
+
+    def _write(self, rounds: list[int]) -> StoredTable:
+        definition, space = self._table.definition, self._space
+        greatest = max(gather([shard.call(_greatest_distance, len(rounds)) for shard in self._shards]))
+        factor, width = (
+            compression_in(definition),
+            next(width for width in (1, 2, 4) if greatest < unreachable_in(width)),
+        )
+        layout = replace(self._layout, columns=-(-self._layout.columns // factor), width=width)
+        step = 1 if isinstance(space, BlockSpace) or greatest < _MOST_COUNTS else -(-greatest // _COARSE_COUNTS)
+        digests: dict[int, str] = {}
+        counts = []
+        for chunks, call in self._by_chunks(
+            lambda shard, own: shard.call(Shard.write, layout, own, greatest, step, factor)
+        ):
+            written, counted = call.result()
+            digests.update(zip(chunks, written, strict=True))
+            counts += [] if counted is None else [counted]
+            self._report(1, len(digests) / layout.chunks)
+        histogram = sum(counts[1:], counts[0]).tolist() if counts else rounds
+        histogram = space.counted(histogram) if isinstance(space, BlockSpace) else histogram
+        while not histogram[-1]:
+            histogram.pop()
+        return self._store.finish(layout, definition, histogram, [digests[each] for each in range(layout.chunks)], step)
 
     def _with_checkpoint(self, method: Callable[[Shard, Checkpoints, int, Sequence[int]], None], depth: int) -> None:
         gather(
@@ -164,21 +195,35 @@ class _Build:
         self._listener(Progress(f"building {self._table.name}", round(500 * (min(searched, 1) + stored)), 1000))
 
 
-def _expand(shards: list[Hosted[Shard]], depth: int, inboxes: list[list[Any]]) -> int:
-    """Runs one layer, and replaces `inboxes` with the tickets for the next."""
-    reports = gather([shard.call(Shard.expand, depth, inbox) for shard, inbox in zip(shards, inboxes, strict=True)])
-    inboxes[:] = [[r.tickets[owner] for r in reports if owner in r.tickets] for owner in range(len(shards))]
-    return sum(report.found for report in reports)
+def _new_shard(table: Table, layout: ArrayLayout, owners: Sequence[int], number: int, courier: Courier) -> Shard:
+    if isinstance(space := table.space(), BlockSpace):
+        return LayerShard(space, layout, owners, number, courier)
+    return CostShard(space, layout, owners, number, courier)
 
 
-def _layout(space: BlockSpace, path: StorePath) -> ArrayLayout:
+def _expand(shard: Shard, number: int, tickets: Sequence[Any], nearest: int) -> LayerReport:
+    return shard.expand(number, tickets, nearest)
+
+
+def _accept(shard: Shard, number: int, tickets: Sequence[Any]) -> None:
+    shard.accept(number, tickets)
+
+
+def _greatest_distance(shard: Shard, rounds: int) -> int:
+    return shard.greatest_distance(rounds)
+
+
+def _layout(space: BlockSpace | StateSpace, path: StorePath) -> ArrayLayout:
     """Depends on the table alone, so the stored bytes do not depend on the number of shards."""
-    rows = len(space.row_starts) - 1
-    entries = min(max(rows * space.slots // USUAL_CHUNKS, MIN_CHUNK_ENTRIES), MAX_CHUNK_ENTRIES)
-    chunk_rows = max(entries // space.slots, 1)
-    if space.slots % 8:
-        chunk_rows -= chunk_rows % 8  # whole bytes in the one-bit form
-    return ArrayLayout(path, rows, space.slots, min(chunk_rows, rows))
+    if isinstance(space, BlockSpace):
+        rows, columns = len(space.row_starts) - 1, space.slots
+    else:
+        rows, columns = -(-space.size // ROW_STATES), ROW_STATES
+    entries = min(max(rows * columns // USUAL_CHUNKS, MIN_CHUNK_ENTRIES), MAX_CHUNK_ENTRIES)
+    chunk_rows = max(entries // columns, 1)
+    if columns % 8 and chunk_rows > 8:
+        chunk_rows -= chunk_rows % 8  # whole bytes in the one-bit form, whose rows are then short
+    return ArrayLayout(path, rows, columns, min(chunk_rows, rows))
 
 
 def _chunk_workers(chunks: int, shares: Mapping[int, int], needed: float) -> list[int]:

@@ -1,7 +1,8 @@
 """What a puzzle tells the builder about an abstraction."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple, Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,8 @@ from numpy.typing import NDArray
 # Constants here are compiled into kernels; naming pdbgen.kernels puts this file in their cache's hash.
 SAME_SLOTS = -1
 GROUP_LANES = 24
+ROW_STATES = 4096
+"""How many states of a `StateSpace` are stored in a row."""
 LANE_BITS = 5
 LANE_MASK = (1 << LANE_BITS) - 1
 
@@ -19,44 +22,58 @@ class Edges(NamedTuple):
     starts: NDArray[np.int64]
     targets: NDArray[np.int32]
     maps: NDArray[np.int32]
-    """An offset into `BlockSpace.slot_maps`, or SAME_SLOTS."""
 
 
-class BlockSpace(Protocol):
-    """States numbered `[block, slot]`, with slots in groups of 24 lanes.
+class GroupMoves(NamedTuple):
+    """Moves that take a whole group of 24 slots to one group, in a graph of blocks that is bipartite."""
 
-    A move costs one and can be undone. It takes a whole block to one block, and a whole group to one group.
-    The graph of blocks is bipartite, so a block's distances are all even or all odd.
-    """
-
-    slots: int
-    goal: tuple[int, int]
+    edges: Edges
+    """A map is an offset into `slot_maps`, or SAME_SLOTS."""
     slot_maps: NDArray[np.int32]
     """At a map's offset plus a group: the group that it goes to `<< 5 |` a row of `lane_maps`."""
     lane_maps: NDArray[np.int8]
+
+
+class SlotMoves(NamedTuple):
+    """Moves that take each slot to a different one, or forbid it."""
+
+    edges: Edges
+    """A map is a row of `slot_maps`."""
+    slot_maps: NDArray[np.int32]
+    """`[map, slot]`: where it goes. The number of slots stands for "forbidden"."""
+
+
+class BlockSpace(ABC):
+    """States numbered `[block, slot]`. A move costs one, and takes a whole block to one block."""
+
+    slots: int
+    goals: Sequence[tuple[int, int]]
     row_starts: NDArray[np.int64]
     """Row `r` of the stored table comes from the blocks `row_starts[r]:row_starts[r + 1]`."""
-    merges_blocks: bool
+    merges_blocks = False
     """Whether it is the least of them, or just the first."""
-    kept_parity: int | None
-    """Set if the table has only the even or only the odd distances."""
+    weights: NDArray[np.int64] | None = None
+    """For the histogram: how many blocks each stands for, if not one."""
+    distance_bits = 8
 
-    def edges(self, blocks: NDArray[np.int64]) -> Edges: ...
+    @abstractmethod
+    def moves(self, blocks: NDArray[np.int64]) -> GroupMoves | SlotMoves:
+        """They lead away from the goals, so they are the puzzle's moves undone."""
+
+    def counted(self, histogram: list[int]) -> list[int]:
+        """The table's histogram, from the search's."""
+        return histogram
 
 
-class Table(Protocol):
-    """A table's definition. It is small, and pickles."""
+class StateSpace(ABC):
+    """States with any numbering, whose moves may have costs and need not have inverses."""
 
-    @property
-    def name(self) -> str: ...
-    @property
-    def definition(self) -> Mapping[str, Any]: ...
-    @property
-    def searched_entries(self) -> int: ...
-    @property
-    def stored_entries(self) -> int: ...
-    @property
-    def index_bytes(self) -> int: ...
-    @property
-    def graph_bytes(self) -> int: ...
-    def space(self) -> BlockSpace: ...
+    size: int
+    steps: Any
+    """The NamedTuple for which `pdbgen.bfs.by_cost.list_predecessors` has a body."""
+    most_predecessors: int
+    usual_cost: int
+    """States within this distance of one another are expanded in one round."""
+
+    @abstractmethod
+    def goals(self) -> NDArray[np.int64]: ...

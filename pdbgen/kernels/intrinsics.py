@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from typing import Any, cast
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -14,6 +15,9 @@ from numba.extending import intrinsic
 
 Pointer = Any
 """Indexed like a flat array, but without the test for a negative index that an array pays on every access."""
+
+widened = cast(Callable[[Any], int], np.int64)
+"""Any integer or truth value as an int64. Numba's `int` leaves an unsigned one unsigned."""
 
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
 
@@ -135,3 +139,24 @@ def nanoseconds(typing: Any) -> Any:
         return builder.add(builder.mul(seconds, _I64(10**9)), rest)
 
     return types.int64(), emit
+
+
+@instruction
+def extract_bits(typing: Any, word: Any, mask: Any) -> Any:
+    """The word's bits at the mask's set positions, packed at the low end."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if "+bmi2" not in context.codegen().magic_tuple()[2].split(","):
+            return context.compile_internal(builder, _extract_bit_by_bit, signature, args)
+        kind = ir.FunctionType(_I64, [_I64, _I64])
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.bmi.pext.64"), args)
+
+    return types.int64(types.int64, types.int64), emit
+
+
+def _extract_bit_by_bit(word: int, mask: int) -> int:
+    packed, place = 0, 1
+    while mask:
+        packed |= place if word & mask & -mask else 0
+        mask, place = mask & mask - 1, place << 1
+    return packed

@@ -16,6 +16,7 @@ from pdbgen.errors import CapacityError, InputError
 from pdbgen.events import Listener, Progress
 from pdbgen.kernels.compiling import kernel
 from pdbgen.kernels.intrinsics import lowest_bit, on_stack, pointer_at
+from pdbgen.puzzles import is_tiles
 from pdbgen.sizes import format_size
 from pdbgen.tiles.catalogue import Catalogue, Sum, View
 from pdbgen.tiles.classic import ClassicCatalogue, both_halves
@@ -57,6 +58,8 @@ def export_tables(
 ) -> Iterator[tuple[Path, int]]:
     """Each pattern of a puzzle's heuristic, in the user's own tiles and cells; or one table, as it is stored."""
     tables = TableStore(store)
+    if not is_tiles(name) and not name.startswith("tiles-"):
+        raise InputError(f"export is for sliding tiles, and not for {name}; any zarr client reads the other tables")
     if name.startswith("tiles-"):
         puzzle, blank, wanted = _as_stored(TileTable.from_name(name))
     else:

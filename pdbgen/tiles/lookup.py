@@ -14,8 +14,9 @@ from pdbgen.tiles.catalogue import Catalogue
 from pdbgen.tiles.grid import mask_of
 from pdbgen.tiles.index import FIRST_BLOCK_SHIFT, adjacent, block_of, flood, place_tiles, tile_index
 from pdbgen.tiles.table import TileTable
-from storage.cache import Form, NodeCache
+from storage.cache import NodeCache
 from storage.files import Location
+from storage.forms import Form
 from storage.tables import TableStore
 from workers.resources import usable_cores
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pdbgen.capacity import Capacity
-from pdbgen.errors import CapacityError, InputError, unknown_name
+from pdbgen.errors import InputError, unknown_name
+from pdbgen.tables import AUTO, BEST, EXACT
 from pdbgen.tiles.catalogue import Catalogue
 from pdbgen.tiles.classic import ClassicCatalogue, classic_names
 from pdbgen.tiles.patterns import Partition, Pattern, format_partition, parse_partition, read_partitions
@@ -13,8 +14,6 @@ from pdbgen.tiles.presets import presets
 from pdbgen.tiles.puzzle import TilePuzzle
 from storage.files import StorePath
 from storage.tables import TableStore
-
-AUTO, BEST = "auto", "best"
 
 
 @dataclass(frozen=True)
@@ -39,6 +38,8 @@ class Catalogues:
         if name in (AUTO, BEST):
             self.of(name, ())  # checks the options
             return name
+        if name == EXACT:
+            return self.of(name, ((tuple(range(1, self.puzzle.grid.cells)),),))
         if name in known:
             return self.of(name, known[name])
         if name in classic_names(self.puzzle):
@@ -47,7 +48,7 @@ class Catalogues:
             return ClassicCatalogue(self.puzzle, name, (), mirror=self.mirror)
         if (file := self.file_of(heuristic)) is not None:
             return self.of(str(file), read_partitions(file, self.puzzle))
-        names = [*known, *classic_names(self.puzzle), AUTO, BEST, "a catalogue file"]
+        names = [*known, *classic_names(self.puzzle), AUTO, BEST, EXACT, "a catalogue file"]
         raise unknown_name(f"heuristic for {self.puzzle.title}", str(heuristic), names)
 
     def file_of(self, heuristic: str | None) -> Path | None:
@@ -55,6 +56,7 @@ class Catalogues:
         is_known = str(heuristic or AUTO).strip().lower() in (
             AUTO,
             BEST,
+            EXACT,
             *presets(self.puzzle),
             *classic_names(self.puzzle),
         )
@@ -80,15 +82,4 @@ class Catalogues:
         return [each for each in self.ladder(store) if all(table.name in store for table in each.tables)][-1]
 
     def best(self, capacity: Capacity) -> Catalogue:
-        return fitting(self.presets(), capacity)[-1]
-
-
-def fitting(catalogues: Sequence[Catalogue], capacity: Capacity) -> list[Catalogue]:
-    found = []
-    for catalogue in catalogues:
-        try:
-            capacity.require_to_search(catalogue.tables)
-        except CapacityError:
-            continue
-        found.append(catalogue)
-    return found
+        return capacity.fitting(self.presets())[-1]

@@ -1,18 +1,15 @@
-"""The kernels of a handle. They take one address, so Python and users' own Numba code call them quickly."""
-
-from typing import Any
+"""The estimates of a handle for tiles, many boards at a time."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pdbgen.kernels.compiling import helper, kernel, subroutine
+from pdbgen.kernels.compiling import helper, subroutine
 from pdbgen.kernels.intrinsics import Pointer, address_of, lowest_bit, on_stack, pointer, pointer_at, record_at, shifted
-from pdbgen.kernels.structs import Int64s, Struct, UInt8s, struct, struct_at
+from pdbgen.kernels.structs import Int64s, Struct, UInt8s, struct
 from pdbgen.tiles.index import place_tile
 from pdbgen.tiles.lookup import NOT_A_BOARD, ROW, VIEW, TileLookup, ViewRecord, add_to_sums, entry_at
 
-_GROUP, _CELLS, _SUMS = 64, 32, 64
-_GROUP_WORDS, _GROUP_SUMS = _GROUP * _CELLS // 8, _GROUP * _SUMS
+GROUP, _CELLS, _SUMS = 64, 32, 64
+_GROUP_WORDS, _GROUP_SUMS = GROUP * _CELLS // 8, GROUP * _SUMS
 _VIEW_BYTES = VIEW.itemsize
 
 
@@ -20,6 +17,8 @@ _VIEW_BYTES = VIEW.itemsize
 class Reader(Struct):
     """A `TileLookup` whose tables have a byte an entry."""
 
+    context: int
+    """0, which tells it from any other `pdbgen.estimating.Head`."""
     cells: int
     sum_count: int
     view_count: int
@@ -35,30 +34,10 @@ def reader_of(lookup: TileLookup) -> Reader:
     return Reader.of(view_count=len(lookup.views), loose_tiles=loose_tiles, **lookup._asdict())
 
 
-@kernel
-def estimate(address: int, board: Any) -> int:
-    """What the handle at `heuristic.address` gives for a flat array of integers, or -1 if that is not a board."""
-    reader, tiles = struct_at(Reader, address), on_stack(_CELLS)
-    if len(board) != reader.cells:
-        return NOT_A_BOARD
-    for cell in range(reader.cells):
-        tiles[cell] = board[cell]
-    _estimate_group(reader, tiles, 1, tiles)
-    return int(tiles[0])
-
-
-@kernel
-def estimate_rows(address: int, boards: NDArray[np.integer[Any]], estimates: NDArray[np.int64]) -> None:
-    reader = struct_at(Reader, address)
-    for first in range(0, len(boards), _GROUP):
-        count = min(_GROUP, len(boards) - first)
-        _estimate_group(reader, pointer(boards[first]), count, shifted(pointer(estimates), first))
-
-
 @subroutine
-def _estimate_group(reader: Reader, tiles: Pointer, count: int, out: Pointer) -> None:
+def estimate_group(reader: Reader, tiles: Pointer, count: int, out: Pointer) -> None:
     """A table at a time, so that the boards' cache misses overlap. `out` may be `tiles`."""
-    sums, entries = on_stack(_GROUP_SUMS), on_stack(_GROUP)
+    sums, entries = on_stack(_GROUP_SUMS), on_stack(GROUP)
     cells, sum_count, sound = pointer_at(address_of(on_stack(_GROUP_WORDS)), np.uint8), reader.sum_count, 0
     for board in range(count):
         own_cells, own_sums = shifted(cells, board), shifted(sums, board * sum_count)
@@ -85,11 +64,11 @@ def _estimate_group(reader: Reader, tiles: Pointer, count: int, out: Pointer) ->
 @helper
 def _find_entries(view: ViewRecord, cells: Pointer, count: int, slots: Pointer) -> None:
     """A label at a time, so that no board's step waits for its last one. `slots` ends as the entries."""
-    occupied, cell_map, weight = on_stack(_GROUP), pointer(view.cell_map), 1
+    occupied, cell_map, weight = on_stack(GROUP), pointer(view.cell_map), 1
     for board in range(count):
         occupied[board] = slots[board] = 0
     for label in range(view.tiles):
-        of_tile = shifted(cells, pointer(view.tile_of_label)[label] * _GROUP)
+        of_tile = shifted(cells, pointer(view.tile_of_label)[label] * GROUP)
         for board in range(count):
             occupied[board], slots[board] = place_tile(occupied[board], slots[board], weight, cell_map[of_tile[board]])
         weight *= label + 1
@@ -103,13 +82,13 @@ def _start_board(reader: Reader, tiles: Pointer, cell_of_tile: Pointer, sums: Po
     present, size = 0, reader.cells
     for cell in range(size):
         tile = tiles[cell] if 0 <= tiles[cell] < size else 0 if tiles[cell] == size else size
-        cell_of_tile[tile * _GROUP], present = cell, present | 1 << tile
+        cell_of_tile[tile * GROUP], present = cell, present | 1 << tile
     is_board, loose = present == (1 << size) - 1, reader.loose_tiles
     for tile in range(0 if is_board else size):
-        cell_of_tile[tile * _GROUP] = tile
+        cell_of_tile[tile * GROUP] = tile
     for number in range(reader.sum_count):
         sums[number] = 0
     while loose:
         tile, loose = lowest_bit(loose), loose & loose - 1
-        add_to_sums(sums, reader.loose_sums[tile], reader.manhattan[tile * ROW + cell_of_tile[tile * _GROUP]])
+        add_to_sums(sums, reader.loose_sums[tile], reader.manhattan[tile * ROW + cell_of_tile[tile * GROUP]])
     return int(is_board)

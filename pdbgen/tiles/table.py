@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from pdbgen.errors import InputError
+from pdbgen.tables import foreign_bitmaps
 from pdbgen.tiles.grid import CellMap, Grid
-from storage.cache import Form
+from storage.forms import Form
 
 if TYPE_CHECKING:
     from pdbgen.tiles.space import TileSpace
@@ -21,6 +22,8 @@ MAX_PATTERN_TILES = 12  # a slot of 13 tiles has over 32 bits
 ADDITIVE_BLANKS = ("region", "ignore")
 PARITIES = {"cell-even": 0, "cell-odd": 1}
 _SAMPLED_COMBINATIONS = 500
+_BITMAP_BYTES_PER_ENTRY = 4 / 24
+_OWN_BITMAPS = 7  # offered, seen, and five planes for distances under 64
 
 
 @dataclass(frozen=True, order=True)
@@ -107,7 +110,7 @@ class TileTable:
 
     @property
     def search_bytes(self) -> int:
-        return self.search_form.size(self.stored_entries)
+        return self.search_form.size(1, self.stored_entries)
 
     @property
     def search_form(self) -> Form:
@@ -128,15 +131,20 @@ class TileTable:
         return self.searched_entries >> ((self.fold is not None) + (self.blank in PARITIES))
 
     @property
-    def index_bytes(self) -> int:
-        """About what each process needs for the lookup tables of the index."""
-        slot_maps = self.tiles * 2 * (self.width - 1) * math.factorial(self.tiles) // 6
-        return slot_maps + 32 * math.comb(self.grid.cells, self.tiles)
+    def description(self) -> str:
+        return f"a table of {self.tiles} tiles on {self.grid}"
 
     @property
-    def graph_bytes(self) -> int:
-        """About what the shards need between them for the moves between blocks."""
-        return self.searched_entries // math.factorial(self.tiles) * self.tiles * 64
+    def excess(self) -> str | None:
+        return f"the limit is {MAX_PATTERN_TILES} tiles" if self.tiles > MAX_PATTERN_TILES else None
+
+    def build_bytes(self, workers: int) -> float:
+        slot_maps = self.tiles * 2 * (self.width - 1) * math.factorial(self.tiles) // 6
+        index = slot_maps + 32 * math.comb(self.grid.cells, self.tiles)
+        edges = self.searched_entries // math.factorial(self.tiles) * self.tiles * 64
+        return (
+            self.searched_entries * (_OWN_BITMAPS + foreign_bitmaps(workers)) * _BITMAP_BYTES_PER_ENTRY + index + edges
+        )
 
     def space(self) -> "TileSpace":
         from pdbgen.tiles.space import TileSpace

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from pdbgen.entries import NO_PATH, NO_PATH_MESSAGE
 from solve.ida.nodes import MAX_COST, MAX_MOVES
 from solve.results import Result
 
@@ -30,11 +31,9 @@ def in_nanoseconds(seconds: float | None) -> int:
 class Terms:
     """What the driver and the workers both know of a batch's searches."""
 
-    goal: str
+    goal: str | None
     spell: Callable[[bytes], Any]
     """From a byte for each move to a solution."""
-    play: Callable[[bytes, bytes], bytes]
-    """The state after some moves."""
     bound_step: int
     timeout: int
     """In nanoseconds."""
@@ -58,5 +57,7 @@ class Terms:
         if status == TIMED_OUT:
             message = f"not finished within {self.timeout / 1e9:g} seconds"
             return Result(name, "timeout", None, None, None, nodes, seconds, self.goal, message, bound)
+        if bound >= NO_PATH:
+            return Result(name, "unsolvable", None, None, None, nodes, seconds, self.goal, NO_PATH_MESSAGE)
         message = f"it needs more than {MAX_COST} moves, the limit"
         return Result(name, "gave-up", None, None, None, nodes, seconds, self.goal, message, bound)

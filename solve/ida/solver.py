@@ -1,6 +1,7 @@
 """Runs the search kernel for one worker, on any puzzle."""
 
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -8,23 +9,25 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from solve.ida.nodes import DEPTH, STACK_BOTTOM, STATE, STATE_BYTES, Workspace
 from solve.ida.records import NO_LIMIT, PAUSED, SEARCH, SOLVED, TOO_DEEP, Terms, in_nanoseconds
-from solve.ida.search import search_all, start_nodes
+from solve.ida.search import search_all
 from solve.ida.shared_search import Piece, SharedSearch, Subtrees
 from solve.results import Result
 
 
-class IdaSolver:
+class IdaSolver(ABC):
     """See `solve.kind.Solver`. A problem is a `bytes` that the puzzle's steps understand."""
 
-    def __init__(self, space: Any, work: Workspace, cost_columns: slice, terms: Terms, kept_alive: object) -> None:
+    def __init__(
+        self, space: Any, work: Any, stack: NDArray[np.uint8], cost_columns: slice, terms: Terms, kept_alive: object
+    ) -> None:
+        """`stack` is a view of the kernel's, as `[column, node]`."""
         self._space, self._work, self._cost_columns, self._terms = space, work, cost_columns, terms
-        self._stack, self._kept_alive = work.stack[:, STACK_BOTTOM:], kept_alive
+        self._stack, self._kept_alive = stack, kept_alive
 
     def start(self, instances: Sequence[tuple[str, bytes]], seconds: float) -> list[Result | SharedSearch]:
         names, states = zip(*instances, strict=True)
-        rows, searches = _as_rows(states), np.zeros(len(instances), SEARCH)
+        rows, searches = as_rows(states), np.zeros(len(instances), SEARCH)
         searches["wants_all"] = self._terms.wants_all
         outcomes: list[Result | SharedSearch] = []
         deadline = time.monotonic() + seconds
@@ -46,14 +49,14 @@ class IdaSolver:
         search, size = piece.search.copy(), nodes.shape[1]
         if size:
             self._stack[:, :size], search["stack_size"] = nodes, size
-            self._search(_as_rows([piece.state]), search, in_nanoseconds(seconds * piece.turns))
+            self._search(as_rows([piece.state]), search, in_nanoseconds(seconds * piece.turns))
         search["nanoseconds"] -= piece.search["nanoseconds"]
         return self._what_is_left(replace(piece, search=search))
 
     def solves_within(self, states: Sequence[bytes], nodes: int) -> bool:
         """Whether all of these together take no more than about so many nodes."""
         searches = np.zeros(len(states), SEARCH)
-        touched = self._search(_as_rows(states), searches, NO_LIMIT, nodes)
+        touched = self._search(as_rows(states), searches, NO_LIMIT, nodes)
         return touched == len(states) and bool(searches["status"][-1] != PAUSED)
 
     def _search(self, rows: NDArray[np.uint8], searches: NDArray[np.void], period: int, nodes: int = NO_LIMIT) -> int:
@@ -75,24 +78,10 @@ class IdaSolver:
         solutions = list(map(bytes, work.solutions[: search["solution_count"], : search["bound"]]))
         return replace(piece, work=subtrees, solutions=solutions)
 
+    @abstractmethod
     def _nodes_at(self, state: bytes, paths: Sequence[bytes]) -> NDArray[np.uint8]:
-        """The stack's columns for these paths, less those that the automaton forbids."""
-        work = self._work
-        nodes = np.zeros((1 + len(paths), len(work.root)), np.uint8)
-        nodes[1:, DEPTH] = [len(path) for path in paths]
-        start_nodes(self._space, _as_rows([state, *(self._terms.play(state, path) for path in paths)]), nodes)
-        start, is_allowed = int.from_bytes(nodes[0, STATE : STATE + STATE_BYTES].tobytes(), "little"), [False]
-        for node, path in zip(nodes[1:], paths, strict=True):
-            automaton_state, packed = start, bytearray(len(work.root) - work.first_path_column)
-            for depth, move in enumerate(path):
-                automaton_state = work.automaton.item(automaton_state, move) >> 8
-                column = depth * work.move_bits // 8
-                packed[column] = (packed[column] << work.move_bits | move) & 255
-            node[STATE : STATE + STATE_BYTES] = list(automaton_state.to_bytes(STATE_BYTES, "little"))
-            node[work.first_path_column :] = list(packed)
-            is_allowed.append(automaton_state != 0)
-        return nodes[is_allowed].T
+        """`[column, node]` for these paths, less those that the automaton forbids."""
 
 
-def _as_rows(states: Sequence[bytes]) -> NDArray[np.uint8]:
+def as_rows(states: Sequence[bytes]) -> NDArray[np.uint8]:
     return np.frombuffer(b"".join(states), np.uint8).reshape(len(states), -1)

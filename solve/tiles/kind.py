@@ -9,12 +9,14 @@ from typing import Any
 from pdbgen.building import BuiltTable, build_missing
 from pdbgen.errors import InputError, unknown_name
 from pdbgen.events import Listener, Notice
+from pdbgen.tables import AUTO
 from pdbgen.tiles.catalogue import Catalogue
-from pdbgen.tiles.naming import AUTO, Catalogues
+from pdbgen.tiles.naming import Catalogues
 from pdbgen.tiles.notation import format_board
 from pdbgen.tiles.puzzle import TilePuzzle
+from solve.choosing import Costs, climb
 from solve.dot import digraph, quoted
-from solve.kind import Choice, Instance, Options, Puzzle, Setting, Solver, Unfinished
+from solve.kind import WALK, Instance, Options, Puzzle, Setting, Solver, Unfinished, walk_in
 from solve.results import Result
 from solve.sources import Source
 from solve.tiles import goals
@@ -23,8 +25,8 @@ from solve.tiles.reading import read_boards
 from solve.tiles.records import instance_of_value
 
 ALGORITHMS = ("ida", "textbook")
-CHOICES = (Choice("walk", int, "N", "Make each by N random moves from the goal.", commands=("generate",)),)
-MAX_WALK = 10**6
+CHOICES = (WALK,)
+_COSTS = Costs(build=2e7, entry=0.4)
 
 
 class TileKind:
@@ -43,9 +45,7 @@ class TileKind:
             raise InputError("the textbook algorithm stops at its first solution; leave it out to list all")
         self._doubts_goal = options.goal is None and goals.has_rival_goal(puzzle)
         self._why_unsolvable = goals.why_unsolvable(puzzle)
-        self._walk: int | None = options.choices.get("walk")
-        if (self._walk or 0) > MAX_WALK:
-            raise InputError(f"a walk has at most {MAX_WALK:,} moves")
+        self._walk = walk_in(options)
         self.title = puzzle.title
         self.files = {"heuristic": file} if (file := self._catalogues.file_of(options.heuristic)) else {}
         self.stamp = {
@@ -84,13 +84,16 @@ class TileKind:
     def prepare(self, sample: Sequence[Instance], count: int, setting: Setting) -> Callable[[], Solver]:
         catalogue = self._built(setting)
         # Imported only now, so that a table that cannot fit is refused without waiting for Numba.
-        from solve.tiles.choosing import choose_catalogue
         from solve.tiles.solver import tile_solver, tile_terms
         from solve.tiles.textbook import TextbookSolver
 
         if catalogue is None:
             boards = [instance.problem for instance in sample if self.settle(instance) is None]
-            catalogue = choose_catalogue(self._catalogues, boards, count * len(boards) // len(sample), setting)
+            searcher = partial(
+                tile_solver, store=setting.capacity.store, cache=setting.cache, terms=tile_terms(self._puzzle)
+            )
+            ladder = self._catalogues.ladder(setting.capacity.store)
+            catalogue = climb(ladder, searcher, boards, count * len(boards) // len(sample), _COSTS, setting)
         solver: Callable[..., Solver] = TextbookSolver if self._algorithm == "textbook" else tile_solver
         terms = tile_terms(self._puzzle, setting.timeout, self._wants_all)
         return partial(solver, catalogue, setting.capacity.store, setting.cache, terms)

@@ -23,7 +23,7 @@ MAX_BOARD_LINE = 1 << 16
 
 def read_boards(source: Source, puzzle: TilePuzzle, listener: Listener) -> Iterator[Instance]:
     if source.suffix == ".npy":
-        yield from _read_values(_load_array(source, puzzle), source, puzzle)
+        yield from _read_values(_items_of(source.array(), puzzle), source, puzzle)
         return
     lines = source.lines()
     head = [next(lines, "")]
@@ -75,17 +75,6 @@ def _items_of(document: Any, puzzle: TilePuzzle) -> Sequence[Any]:
 
     is_one = len(document) > 0 and (all(map(is_scalar, document)) or all(map(is_row, document)))
     return [document] if is_one else document
-
-
-def _load_array(source: Source, puzzle: TilePuzzle) -> Sequence[Any]:
-    import numpy as np
-
-    try:
-        with source.open() as stream:
-            array = np.lib.format.read_array(stream, allow_pickle=False)
-    except ValueError as error:
-        raise InputError(f"{source.name} is not an array of boards: {error}") from None
-    return _items_of(np.atleast_1d(array), puzzle)
 
 
 def _read_values(values: Sequence[Any], source: Source, puzzle: TilePuzzle) -> Iterator[Instance]:

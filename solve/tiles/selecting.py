@@ -19,9 +19,9 @@ from numpy.typing import NDArray
 from pdbgen.building import BuiltTable, ensure_tables
 from pdbgen.capacity import Capacity
 from pdbgen.events import Notice, Progress, ignore
-from pdbgen.handle import Heuristic
 from pdbgen.tiles.catalogue import MAX_SUMS, Catalogue, View
-from pdbgen.tiles.naming import Catalogues, fitting
+from pdbgen.tiles.handle import TileHeuristic
+from pdbgen.tiles.naming import Catalogues
 from pdbgen.tiles.patterns import Partition, format_partition
 from pdbgen.tiles.table import MAX_PATTERN_TILES, TileTable
 from solve.ida.sampling import Numbers, Rows, TreeSample, sample_trees
@@ -72,7 +72,7 @@ def _largest_pattern(catalogues: Catalogues, capacity: Capacity) -> int:
     tiles, found = range(1, catalogues.puzzle.grid.cells), 0
     for size in range(1, min(len(tiles), MAX_PATTERN_TILES) + 1):
         bands = catalogues.of("", (tuple(tuple(tiles[first : first + size]) for first in range(0, len(tiles), size)),))
-        if not fitting([bands], capacity) or bands.tables[0].searched_entries * LEAST_TRIALS > TRIAL_ENTRIES:
+        if not capacity.fitting([bands]) or bands.tables[0].searched_entries * LEAST_TRIALS > TRIAL_ENTRIES:
             break
         found = size
     return found
@@ -103,7 +103,7 @@ class _Trials:
         self._table_of: dict[tuple[int, ...], TileTable] = {}
         self._spent = 0.0
 
-        presets = fitting(catalogues.presets(), setting.capacity)
+        presets = setting.capacity.fitting(catalogues.presets())
         self._first = [each.partitions for each in presets if all(table.tiles <= largest for table in each.tables)][-1]
         self._sample = self._sampled(catalogues.of("", self._first[:1]), seed)
         self._manhattan = self._heuristic(catalogues.of("", ((),)))(self._sample.states)
@@ -128,10 +128,10 @@ class _Trials:
             self._puzzle, self._tiles, part_sizes(len(self._tiles), self._largest, generator), generator
         )
 
-    def _heuristic(self, catalogue: Catalogue) -> Heuristic:
+    def _heuristic(self, catalogue: Catalogue) -> TileHeuristic:
         capacity = self._setting.capacity
         ensure_tables(catalogue.tables, capacity, self._setting.pool, ignore)
-        return Heuristic(catalogue, capacity.store, self._cache.root)
+        return TileHeuristic(catalogue, capacity.store, self._cache.root)
 
     def _measure(self, partition: Partition) -> None:
         """Records the gains of its patterns and of all the others that their tables serve."""

@@ -1,0 +1,1 @@
+"""Users' definition files: PSVN, KPuzzle JSON and ksolve."""

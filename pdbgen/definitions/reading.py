@@ -1,0 +1,68 @@
+"""Reads a definition file of any form."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from pdbgen.definitions.kpuzzle import read_kpuzzle
+from pdbgen.definitions.ksolve import read_ksolve
+from pdbgen.definitions.psvn import read_psvn
+from pdbgen.definitions.twisty import TwistyPuzzle
+from pdbgen.errors import InputError, LineError
+from pdbgen.permutations.cubes import Cube
+from pdbgen.permutations.puzzle import PermutationPuzzle
+from pdbgen.permutations.tokens import BurntPancakes, Pancakes
+from pdbgen.puzzle import Puzzle, pattern_texts
+from pdbgen.tiles.patterns import Pattern
+
+MAX_FILE_BYTES = 1 << 24
+
+
+def read_definition(file: Path, metric: str | None, moves: str | None, patterns: Sequence[Pattern] | None) -> Puzzle:
+    if file.stat().st_size > MAX_FILE_BYTES:
+        raise InputError(f"{file} is over {MAX_FILE_BYTES:,} bytes, the limit for a definition")
+    text = file.read_text("utf-8-sig", "replace")
+    if "\0" in text:
+        raise InputError(f"{file} is not UTF-8 text; save it as UTF-8")
+    is_json, is_ksolve = (
+        text.lstrip().startswith("{"),
+        re.search(r"^\s*set\s+\S+\s+\S+\s+\S", text, re.IGNORECASE | re.MULTILINE),
+    )
+    chosen = None if moves is None else moves.replace(",", " ").split()
+    puzzle: Puzzle
+    try:
+        if is_json or is_ksolve or file.suffix.lower() in (".tws", ".json"):
+            definition = read_kpuzzle(text) if is_json or file.suffix.lower() == ".json" else read_ksolve(text)
+            puzzle = TwistyPuzzle(file.name, definition, chosen, is_quarter_turn=metric == "quarter-turn")
+        elif metric is not None or moves is not None:
+            raise InputError("metric and moves are for KPuzzle and ksolve files; PSVN's rules are taken as they stand")
+        else:
+            drops_variables = any(
+                re.search(r"var(iable)?s:", each.lower())
+                for each in pattern_texts([] if patterns is None else patterns)
+            )
+            puzzle = read_psvn(file.name, text, as_rules=drops_variables)
+    except LineError as error:
+        raise InputError(f"{file}, line {error.line}: {error}") from None
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None
+    puzzle.file = file
+    if (
+        isinstance(puzzle, PermutationPuzzle)
+        and (twin := _likely_twin(puzzle)) is not None
+        and puzzle.become_twin_of(twin)
+    ):
+        puzzle.notices = [*puzzle.notices, f"{file.name} has the moves of {twin.title}, and shares its heuristics"]
+    return puzzle
+
+
+def _likely_twin(puzzle: PermutationPuzzle) -> PermutationPuzzle | None:
+    """By its sizes alone."""
+    orbits, moves = sorted(puzzle.mechanism.orbits), len(puzzle.mechanism.moves)
+    if orbits == [(8, 3), (12, 2)] and moves in (12, 18):
+        return Cube("rubik", is_quarter_turn=moves == 12)
+    if orbits == [(7, 3)] and moves in (6, 9):
+        return Cube("pocket-cube", is_quarter_turn=moves == 6)
+    if orbits == [(moves + 1, 1)] and moves < 128:
+        return Pancakes(moves + 1)
+    return BurntPancakes(moves) if orbits == [(moves, 2)] else None

@@ -1,0 +1,89 @@
+"""Reads a table's entries in kernels, in whatever form and width they are unpacked."""
+
+import numpy as np
+
+from pdbgen.kernels.compiling import helper
+from pdbgen.kernels.intrinsics import Pointer, pointer_at, widened
+from pdbgen.kernels.structs import Struct, struct
+from pdbgen.tables import Table, compression_in
+from storage.cache import NodeCache
+from storage.forms import LINE_BYTES, LINE_ENTRIES, Form, window_base
+from storage.tables import TableStore
+from workers.resources import usable_cores
+
+NO_PATH = 1 << 40
+"""The value of an unreachable entry."""
+NO_PATH_MESSAGE = "a table shows that no moves lead from it to a goal"
+_QUARTER = LINE_ENTRIES // 4
+
+
+@struct
+class Entries(Struct):
+    start: int
+    size: int
+    """In bytes, as is the next."""
+    row_size: int
+    width: int
+    """The bytes of an entry, or 0 for `Form.WINDOW`."""
+    base: int
+    compression: int
+
+
+def open_entries(table: Table, form: Form, store: TableStore, cache: NodeCache) -> Entries:
+    stored = store.open(table.name)
+    layout = stored.layout
+    form = form if layout.width == 1 else Form.BYTES
+    content = cache.open(stored, form, usable_cores())
+    return Entries.of(
+        start=content,
+        size=content.nbytes,
+        row_size=form.size(1, layout.columns, layout.width),
+        width=0 if form is Form.WINDOW else layout.width,
+        base=window_base(stored),
+        compression=compression_in(stored.definition),
+    )
+
+
+@helper
+def _place_in(row_start: int, width: int, column: int) -> int:
+    if width:
+        return 4 * (row_start + column * width)
+    quarter = widened(np.uint32(column) // np.uint32(_QUARTER))
+    return 4 * (row_start + (quarter >> 2) * LINE_BYTES + column - quarter * _QUARTER) + (quarter & 3)
+
+
+@helper
+def place_of(entries: Entries, row: int, slot: int) -> int:
+    """An address, times 4, plus the quarter of that byte."""
+    column = slot // entries.compression if entries.compression > 1 else slot
+    return _place_in(entries.start + row * entries.row_size, entries.width, column)
+
+
+@helper
+def write_places(entries: Entries, rows: Pointer, slots: Pointer, count: int) -> None:
+    """As `place_of`, in loops that work on many at once. The places replace the rows, and the slots are spoilt."""
+    start, row_size, width, compression = entries.start, entries.row_size, entries.width, entries.compression
+    for number in range(count * (compression > 1)):
+        slots[number] //= compression
+    for number in range(count):
+        rows[number] = _place_in(start + rows[number] * row_size, width, slots[number])
+
+
+@helper
+def byte_at(place: int) -> int:
+    return widened(pointer_at(place >> 2, np.uint8)[0])
+
+
+@helper
+def value_at(entries: Entries, place: int) -> int:
+    """A lower bound on the distance."""
+    if not entries.width:
+        above = byte_at(place) >> 2 * (place & 3) & 3
+        return entries.base + above if above else byte_at(place | 4 * (LINE_BYTES - 1))
+    if entries.width == 1:
+        value = byte_at(place)
+    else:
+        value = int(
+            pointer_at(place >> 2, np.uint16)[0] if entries.width == 2 else pointer_at(place >> 2, np.uint32)[0]
+        )
+    return NO_PATH if value == (1 << 8 * entries.width) - 2 else value

@@ -1,0 +1,1 @@
+"""The towers of Hanoi, with any number of pegs."""

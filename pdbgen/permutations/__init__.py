@@ -1,0 +1,1 @@
+"""Puzzles whose moves permute and twist pieces, whatever the state: cubes, pancakes, TopSpin, users' own."""

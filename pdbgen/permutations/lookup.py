@@ -1,0 +1,81 @@
+"""A heuristic's tables for kernels, with every distinct way in which a symmetry lets each be read."""
+
+from collections.abc import Sequence
+from typing import cast
+
+import numpy as np
+
+from pdbgen.entries import Entries, open_entries, place_of, value_at
+from pdbgen.kernels.compiling import helper
+from pdbgen.kernels.intrinsics import Pointer
+from pdbgen.kernels.structs import Struct, UInt8s, struct, struct_at
+from pdbgen.permutations.groups import IDENTITY, compose, inverse
+from pdbgen.permutations.index import index_of
+from pdbgen.permutations.ranking import Index, locate
+from pdbgen.permutations.table import PermutationTable
+from pdbgen.permutations.views import renamings_of
+from pdbgen.puzzle import Recipe
+from storage.cache import NodeCache
+from storage.forms import Form
+from storage.tables import TableStore
+
+MAX_VIEWS = 23
+"""A search keeps two bits for each in a word, beside 16 others."""
+
+
+@struct
+class View(Struct):
+    index: Index
+    entries: Entries
+    frames: UInt8s
+
+
+class OpenViews:
+    def __init__(self, recipe: Recipe, store: TableStore, cache: NodeCache, *, for_search: bool) -> None:
+        tables, mirror = cast(Sequence[PermutationTable], recipe.tables), recipe.mirror
+        entries = {
+            table: open_entries(table, table.search_form if for_search else Form.BYTES, store, cache)
+            for table in tables
+        }
+        ranked = [
+            (rank, number, table, renaming)
+            for number, table in enumerate(tables)
+            for rank, renaming in enumerate(renamings_of(table) if mirror else [IDENTITY])
+        ]
+        self.readings = [
+            (table, renaming) for _, _, table, renaming in sorted(sorted(ranked)[:MAX_VIEWS], key=lambda each: each[1])
+        ]
+        """Those of one table are together."""
+        self.views = [
+            View.of(
+                index=index_of(table).index,
+                entries=entries[table],
+                frames=index_of(table).folded_frames(renaming, inverse(renaming)),
+            )
+            for table, renaming in self.readings
+        ]
+        self._addresses = np.array([view.address for view in self.views], np.int64)
+        self.address = self._addresses.ctypes.data
+        """Of an array of the views' addresses."""
+        self.memory = sum(each.size for each in entries.values())
+
+    def keeping_goal(self, move: bytes) -> int:
+        """A mask of the views to which the move, made at the goal, changes nothing."""
+        mask = 0
+        for number, (table, renaming) in enumerate(self.readings):
+            before, after = (
+                [table.colours[each] for each in state[: len(table.colours)]]
+                for state in (renaming, compose(renaming, move))
+            )
+            mask |= (before == after) << number
+        return mask
+
+
+@helper
+def greatest_value(views: Pointer, count: int, state: Pointer) -> int:
+    greatest = 0
+    for number in range(count):
+        view = struct_at(View, views[number])
+        row, slot = locate(view.index, state, view.frames)
+        greatest = max(greatest, value_at(view.entries, place_of(view.entries, row, slot)))
+    return greatest

@@ -1,0 +1,66 @@
+"""What is known of a table, and of a heuristic made of tables, before anything is built."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Protocol
+
+import xxhash
+
+if TYPE_CHECKING:
+    from pdbgen.bfs.space import BlockSpace, StateSpace
+
+AUTO, BEST, EXACT = "auto", "best", "exact"
+_MAX_FOREIGN_BITMAPS = 4
+
+
+class Table(Protocol):
+    """A table's definition. It is small, and pickles."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def definition(self) -> Mapping[str, Any]: ...
+    @property
+    def description(self) -> str: ...
+    @property
+    def excess(self) -> str | None:
+        """The limit that it passes, if no machine could build it."""
+
+    @property
+    def searched_entries(self) -> int: ...
+    @property
+    def stored_entries(self) -> int: ...
+    @property
+    def search_bytes(self) -> int: ...
+    def build_bytes(self, workers: int) -> float: ...
+    def space(self) -> "BlockSpace | StateSpace": ...
+
+
+class TableSet(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def tables(self) -> Sequence[Table]: ...
+
+
+def foreign_bitmaps(workers: int) -> int:
+    """How many times over the shards buffer one another's blocks."""
+    return min(workers - 1, _MAX_FOREIGN_BITMAPS)
+
+
+def digest_of(definition: Any) -> str:
+    return xxhash.xxh3_64_hexdigest(json.dumps(definition, sort_keys=True, separators=(",", ":")).encode())
+
+
+def name_for(label: str, definition: Mapping[str, Any]) -> str:
+    """For a definition that is too long to spell out."""
+    return f"{re.sub(r'[^a-z0-9]+', '-', label.lower()).strip('-')}-{digest_of(definition)}"
+
+
+def lossy_compression(factor: int) -> dict[str, int] | None:
+    return {"least_of_neighbours": factor} if factor > 1 else None
+
+
+def compression_in(definition: Mapping[str, Any]) -> int:
+    return int((definition["lossy_compression"] or {}).get("least_of_neighbours", 1))

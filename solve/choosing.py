@@ -1,0 +1,63 @@
+"""`--heuristic auto`: the best stored preset, or a stronger one if building it will repay itself on this batch."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from pdbgen.building import build_missing
+from pdbgen.capacity import Tables
+from pdbgen.events import Notice
+from solve.kind import Setting
+
+TRIAL_STATES = 32
+_SHARE_IN_TRIAL = 0.1
+
+
+class Searcher(Protocol):
+    def solves_within(self, states: Sequence[bytes], nodes: int) -> bool: ...
+
+
+@dataclass(frozen=True)
+class Costs:
+    """In the time that it takes to generate a node."""
+
+    build: float
+    """The fixed cost of building anything."""
+    entry: float
+    most_in_trial: float = math.inf
+    """A trial runs on one core and is thrown away, so it stops here, or at a tenth of what a build would cost."""
+    usual_nodes: Callable[[Any], float] = lambda tables: math.inf
+    """For a random instance with these tables, if that can be guessed."""
+
+
+def climb(
+    ladder: Sequence[Tables],
+    searcher: Callable[[Tables], Searcher],
+    states: Sequence[bytes],
+    count: int,
+    costs: Costs,
+    setting: Setting,
+) -> Tables:
+    """Climbs the presets while a trial shows that the batch would take longer than the next build.
+
+    The trial counts nodes and not time, so the same batch and store always give the same choice.
+    """
+    capacity = setting.capacity
+    ladder = capacity.fitting(ladder)
+    rung = max(rung for rung, tables in enumerate(ladder) if not capacity.missing(tables.tables))
+    trial = states[:: max(len(states) // TRIAL_STATES, 1)][:TRIAL_STATES]
+    reason = "the strongest that is stored and fits"
+    while trial and rung + 1 < len(ladder):
+        stronger = ladder[rung + 1]
+        price = costs.build + costs.entry * sum(table.searched_entries for table in capacity.missing(stronger.tables))
+        allowance = min(price * len(trial) / max(count, len(trial)), max(costs.most_in_trial, _SHARE_IN_TRIAL * price))
+        if count * costs.usual_nodes(ladder[rung]) < price or searcher(ladder[rung]).solves_within(
+            trial, round(allowance)
+        ):
+            reason = f"building {stronger.name} would take longer than it saves"
+            break
+        build_missing(stronger.tables, capacity, setting.pool, setting.listener)
+        rung, reason = rung + 1, "building it repays itself on this batch"
+    setting.listener(Notice(f"heuristic auto chose {ladder[rung].name}: {reason}"))
+    return ladder[rung]

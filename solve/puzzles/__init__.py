@@ -1,0 +1,1 @@
+"""Cubes, pancakes, TopSpin, Hanoi and users' own puzzles as kinds of instance."""

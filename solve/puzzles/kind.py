@@ -1,0 +1,241 @@
+"""Any puzzle but the sliding tiles, as a kind of instance."""
+
+import json
+import random
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import accumulate
+from typing import TYPE_CHECKING, Any, cast
+
+from pdbgen.building import BuiltTable, build_missing, ensure_tables
+from pdbgen.errors import InputError, unknown_name
+from pdbgen.events import Listener, Notice
+from pdbgen.permutations.puzzle import PermutationPuzzle
+from pdbgen.puzzle import ImpossibleError, Recipe, Recipes
+from pdbgen.puzzles import heuristics_of
+from pdbgen.tables import AUTO
+from solve.choosing import Costs, climb
+from solve.dot import digraph, quoted
+from solve.kind import UNCHECKED, WALK, Choice, Instance, Options, Puzzle, Setting, Solver, Unfinished, walk_in
+from solve.puzzles.reading import instance_of_value, read_states
+from solve.results import Result
+from solve.sources import Source
+from storage.cache import NodeCache
+
+if TYPE_CHECKING:
+    from solve.puzzles.solvers import Searches
+
+_EVERYWHERE = ("build", "solve", "generate", "check", "lookup")
+CHOICES = (
+    Choice(
+        "metric",
+        str,
+        "NAME",
+        "For cubes and their like: half-turn (the default) or quarter-turn.",
+        commands=_EVERYWHERE,
+    ),
+    Choice(
+        "moves", str, "NAMES", "For a KPuzzle or ksolve file: the moves to use, such as U,R,F.", commands=_EVERYWHERE
+    ),
+    Choice("compress", int, "N", "Keep only the least of N neighbouring entries.", 1, ("build", "solve", "lookup")),
+    WALK,
+)
+_SUMMARY_LENGTH = 200
+
+
+class PuzzleKind:
+    """See `solve.kind.Puzzle`."""
+
+    result_type, bundles = Result, None
+
+    def __init__(self, name: str, options: Options) -> None:
+        own = {key: options.choices.get(key) for key in ("metric", "moves", "compress")}
+        self._recipes = recipes = cast(
+            Recipes,
+            heuristics_of(name, options.patterns, goal=options.goal, blank=options.blank, mirror=options.mirror, **own),
+        )
+        self._puzzle = puzzle = recipes.puzzle
+        self._wanted = wanted = recipes.named(options.heuristic, options.patterns)
+        self._wants_all, self._walk = options.all_solutions, walk_in(options)
+        algorithm = "ida" if isinstance(puzzle, PermutationPuzzle) else "astar"
+        if (options.algorithm or algorithm).lower() != algorithm:
+            raise unknown_name(f"algorithm for {puzzle.name}", str(options.algorithm), [algorithm])
+        if self._wants_all and algorithm != "ida":
+            raise InputError(
+                f"{puzzle.name} is searched by A*, which keeps one path to each state, so it cannot list all"
+            )
+        self.title, self.files = puzzle.title, {"kind": puzzle.file} if puzzle.file else {}
+        self.stamp = {
+            "kind": puzzle.title,
+            "definition": puzzle.identity,
+            "heuristic": wanted if isinstance(wanted, str) else wanted.name,
+            "compress": recipes.compression,
+            "mirror": options.mirror,
+            "all": self._wants_all,
+        }
+
+    def own_instances(self) -> None:
+        return None
+
+    def read(self, source: Source, listener: Listener) -> Iterator[Instance]:
+        return read_states(source, self._puzzle, listener)
+
+    def instance_of(self, value: Any, place: str) -> Instance:
+        return instance_of_value(self._puzzle, value, place)
+
+    def screen(self, sample: Sequence[Instance]) -> None:
+        pass
+
+    def settle(self, instance: Instance) -> Result | None:
+        if instance.error is not None:
+            return Result(instance.id, "invalid", message=instance.error)
+        if (reason := self._why_unsolvable(instance.problem)) is not None:
+            return Result(instance.id, "unsolvable", message=reason)
+        if self._puzzle.is_goal(instance.problem):
+            return Result(instance.id, "solved", 0, True, "", solutions=[""] if self._wants_all else None)
+        return None
+
+    def _why_unsolvable(self, problem: bytes | ImpossibleError) -> str | None:
+        return str(problem) if isinstance(problem, ImpossibleError) else self._puzzle.why_unsolvable(problem)
+
+    def prepare(self, sample: Sequence[Instance], count: int, setting: Setting) -> Callable[[], Solver]:
+        recipe, searches = self._built(setting), self._searches(setting)
+        if recipe is None:
+            states = [instance.problem for instance in sample if self.settle(instance) is None]
+            ladder, count = self._recipes.ladder(setting.capacity.store), count * len(states) // len(sample)
+            recipe = climb(ladder, searches.searcher, states, count, self._costs(), setting)
+        return partial(searches.solver, recipe)
+
+    def _costs(self) -> Costs:
+        puzzle = self._puzzle
+        if not isinstance(puzzle, PermutationPuzzle):
+            return Costs(2e6, 0.05 if puzzle.file is None else 1, most_in_trial=5e6)
+
+        def usual_nodes(recipe: Any) -> float:
+            """Korf's rule: about as many as there are states for each one that the tables tell apart."""
+            return float(min(puzzle.order // max((table.states for table in recipe.tables), default=1), 1 << 80))
+
+        return Costs(5e6, 0.2, most_in_trial=1e7, usual_nodes=usual_nodes)
+
+    def _searches(self, setting: Setting) -> "Searches":
+        from solve.puzzles.solvers import Searches
+
+        capacity = setting.capacity
+        return Searches(
+            self._puzzle,
+            capacity.store,
+            setting.cache,
+            capacity.memory,
+            capacity.workers,
+            setting.timeout,
+            self._wants_all,
+        )
+
+    def restore(self, instance: Instance, saved: Mapping[str, Any], setting: Setting) -> Unfinished:
+        return self._searches(setting).restored(instance, saved)
+
+    def select(self, setting: Setting, seed: int) -> list[BuiltTable]:
+        recipe = setting.capacity.fitting(self._recipes.ladder())[-1]
+        setting.listener(Notice(f"chose {recipe.name}, the strongest preset that fits"))
+        return ensure_tables(recipe.tables, setting.capacity, setting.pool, setting.listener)
+
+    def _built(self, setting: Setting) -> Recipe | None:
+        """The heuristic that was asked for, with its tables in the store; None for `auto`."""
+        for text in self._puzzle.notices:
+            setting.listener(Notice(text))
+        if (recipe := self._wanted) == AUTO:
+            return None
+        if isinstance(recipe, str):
+            recipe = self._recipes.best(setting.capacity)
+            setting.listener(Notice(f"heuristic best is {recipe.name}"))
+        setting.capacity.require_to_search(recipe.tables)
+        build_missing(recipe.tables, setting.capacity, setting.pool, setting.listener)
+        return recipe
+
+    def estimator(self, setting: Setting) -> Callable[[Sequence[Any]], Sequence[int | None]]:
+        if (recipe := self._built(setting)) is None:
+            recipe = self._recipes.strongest_stored(setting.capacity.store)
+            setting.listener(Notice(f"heuristic auto chose {recipe.name}: the strongest that is stored"))
+        from pdbgen.entries import NO_PATH
+
+        puzzle = self._puzzle
+        estimator = puzzle.estimator(recipe, setting.capacity.store, NodeCache(setting.cache))
+
+        def estimates_of(problems: Sequence[Any]) -> list[int | None]:
+            values = iter(estimator([puzzle.cells_of(each) for each in problems if isinstance(each, bytes)]).tolist())
+            return [
+                value if isinstance(each, bytes) and (value := next(values)) < NO_PATH else None for each in problems
+            ]
+
+        return estimates_of
+
+    def fault_in(self, instance: Instance, result: Result) -> str | None:
+        reason = self._why_unsolvable(instance.problem)
+        if result.status == "unsolvable":
+            is_decided = self._puzzle.file is None or (
+                isinstance(self._puzzle, PermutationPuzzle) and self._puzzle.mechanism.is_distinct
+            )
+            return None if reason else "the state is solvable" if is_decided else UNCHECKED
+        faults = (
+            self._fault_in(instance.problem, each, result.cost) for each in (result.solution, *(result.solutions or ()))
+        )
+        return f"it is unsolvable: {reason}" if reason else next(filter(None, faults), None)
+
+    def _fault_in(self, state: bytes, solution: Any, cost: int | None) -> str | None:
+        if not isinstance(solution, str):
+            return "it has no solution to replay"
+        total = 0
+        for number, name in enumerate(solution.split(), 1):
+            try:
+                state, price = self._puzzle.move(state, name)
+            except InputError as error:
+                return f"move {number}: {error}"
+            total += price
+        if not self._puzzle.is_goal(state):
+            return "the moves do not end at a goal"
+        return None if cost in (None, total) else f"its cost is {cost}, but its moves cost {total}"
+
+    def generate(self, seed: int) -> Iterator[bytes]:
+        generator = random.Random(seed)
+        while True:
+            yield (
+                self._puzzle.random_state(generator) if self._walk is None else self._puzzle.walk(generator, self._walk)
+            )
+
+    def as_text(self, problem: bytes) -> str:
+        return self._puzzle.format(problem)
+
+    def as_json(self, problem: bytes) -> Mapping[str, Any]:
+        text = self._puzzle.format(problem)
+        return {"state": json.loads(text) if re.fullmatch(r"\{.*\}", text) else text}
+
+    def summary_of(self, solution: str) -> str:
+        return solution if len(solution) <= _SUMMARY_LENGTH else solution[:_SUMMARY_LENGTH].rpartition(" ")[0] + " ..."
+
+    def steps_of(self, instance: Instance, result: Result) -> str:
+        headings = ["start", *(f"{number}. {move}" for number, move in enumerate(result.solution.split(), 1))]
+        width = max(map(len, headings))
+        return "\n".join(
+            f"{heading:<{width}}  {state}"
+            for heading, state in zip(headings, self._states_along(instance, result), strict=True)
+        )
+
+    def drawing_of(self, instance: Instance, result: Result) -> str:
+        states = [
+            f"{number} [label={quoted(state)}]" for number, state in enumerate(self._states_along(instance, result))
+        ]
+        moves = [
+            f"{number} -> {number + 1} [label={quoted(move)}]" for number, move in enumerate(result.solution.split())
+        ]
+        return digraph(result.id, ["node [shape=box, fontname=monospace]", *states, *moves])
+
+    def _states_along(self, instance: Instance, result: Result) -> Iterator[str]:
+        states = accumulate(
+            result.solution.split(), lambda state, name: self._puzzle.move(state, name)[0], initial=instance.problem
+        )
+        return map(self._puzzle.format, states)
+
+
+def open_kind(name: str, options: Options) -> Puzzle:
+    return PuzzleKind(name, options)
