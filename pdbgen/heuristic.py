@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pdbgen.errors import InputError
-from pdbgen.puzzle import Recipe
+from pdbgen.puzzle import Recipe, words_in
 from pdbgen.tables import TableSet
 from storage.cache import NodeCache, cache_for_nodes
 from storage.files import Location
@@ -97,10 +97,12 @@ class PuzzleHeuristic(Heuristic):
         """A list of words is one state, and a list of texts of several words each is many."""
         if isinstance(states, str | bytes | Mapping) or not isinstance(states, Sequence | np.ndarray):
             return False
+        if getattr(states, "ndim", 1) == 0:
+            return False
         if not len(states):
             return True
         return (
-            any(len(each.split()) > 1 or len(each) >= 24 for each in states)
+            any(len(words_in(each)) > 1 or len(each) >= 24 for each in states)
             if isinstance(states[0], str)
             else hasattr(states[0], "__len__")
         )

@@ -85,7 +85,8 @@ class PatternCommand(click.Command):
                 and not Path(argument).exists()
             ):
                 spelt_out.append("--pattern")
-            spelt_out.append(argument)
+            # A burnt stack may start with a minus.
+            spelt_out.append(f" {argument}" if re.match(r"-\d+[\s,]", argument) else argument)
         return super().parse_args(ctx, spelt_out)
 
 

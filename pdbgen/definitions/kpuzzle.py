@@ -13,7 +13,9 @@ _KINDS = {list: "a list", dict: "an object", str: "text", int: "a whole number"}
 
 def read_kpuzzle(text: str) -> Twisty:
     try:
-        document = json.loads(text)
+        document = json.loads(
+            text, parse_float=lambda number: int(float(number)) if float(number).is_integer() else float(number)
+        )
     except json.JSONDecodeError as error:
         raise LineError(error.lineno, f"not valid JSON: {error.msg}") from None
     except (ValueError, RecursionError):

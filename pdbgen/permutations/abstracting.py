@@ -1,5 +1,6 @@
 """Abstractions from groups of pieces, and the choice of pieces for a puzzle that has no presets of its own."""
 
+import math
 from collections.abc import Iterable, Sequence
 
 from pdbgen.permutations.mechanism import Mechanism
@@ -34,17 +35,15 @@ def abstraction_of(mechanism: Mechanism, groups: Iterable[Iterable[int]]) -> Abs
         listed = [_class_of(mechanism, each, True) for each in own] + [
             _class_of(mechanism, rest, len(rest) == 1)
         ] * bool(rest)
-        if len(listed) > 1 or (own and listed[0].has_twists):
+        if len(listed) > 1 or (own and listed[0].twists > 1):
             abstraction.append(tuple(listed))
     return tuple(abstraction)
 
 
 def _class_of(mechanism: Mechanism, pieces: Sequence[int], wants_twists: bool) -> PieceClass:
     slots = [mechanism.slots[piece] for piece in pieces]
-    shows_twists = all(len({mechanism.colours[point] for point in slot}) == len(slot) > 1 for slot in slots)
-    return PieceClass(
-        tuple(min(slot, key=mechanism.colours.__getitem__) for slot in slots), wants_twists and shows_twists
-    )
+    modulus = math.gcd(*(len({mechanism.colours[point] for point in slot}) for slot in slots)) if wants_twists else 1
+    return PieceClass(tuple(min(slot, key=mechanism.colours.__getitem__) for slot in slots), modulus)
 
 
 def tables_within(label: str, mechanism: Mechanism, entries: int) -> list[PermutationTable]:

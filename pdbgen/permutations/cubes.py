@@ -51,21 +51,20 @@ class Cube(PermutationPuzzle):
         text = value.replace('"', " ").strip() if isinstance(value, str) else " ".join(words)
         marks = words if len(words) == len(goal) else list("".join(words).upper())
         counts = Counter(marks)
+        is_even = len(marks) == len(goal) and len(counts) == 6 and len(set(counts.values())) == 1
+        is_compact = len(marks) > 0.8 * len(goal) and len(words) <= 18 and min(map(len, words)) >= self._size
         has_marks_of_moves = any(mark in text for mark in "'\u2019") or (
             "2" in counts and not all(map(str.isdigit, counts))
         )
-        # A scramble of as many plain turns has spaces between them, and is hardly ever so even.
-        is_even = len(counts) == 6 and len(set(counts.values())) == 1
-        is_compact = len(words) <= 18 and min(map(len, words), default=0) >= self._size
-        if has_marks_of_moves or not (
-            (len(marks) == len(goal) and (is_even or not set(marks) <= set(FACES)))
-            or (is_compact and len(marks) > 0.8 * len(goal))
-        ):
-            return self._upright(scrambled(self._size, text, goal))
+        # A scramble of as many plain turns as there are facelets has spaces between them, and is hardly ever so even.
+        if has_marks_of_moves or not (is_even or is_compact):
+            try:
+                return self._upright(scrambled(self._size, text, goal))
+            except InputError:
+                if has_marks_of_moves or len(marks) != len(goal):
+                    raise
         if len(marks) != len(goal):
-            raise InputError(
-                f"it has {len(marks)} facelets, and needs {len(goal)}; put spaces between the moves of a scramble"
-            )
+            raise InputError(f"it has {len(marks)} facelets, and needs {len(goal)}; a scramble needs spaces")
         if not is_even:
             listed = ", ".join(f"{count} of {mark:.12}" for mark, count in counts.most_common(8))
             raise InputError(f"each of six colours must stand {len(goal) // 6} times, but there are {listed}")
@@ -133,8 +132,8 @@ class Cube(PermutationPuzzle):
         edges, corners = (tuple(slot[0] for slot in self.mechanism.slots_in(orbit)) for orbit in (_EDGES, _CORNERS))
         layers = (corners[:4], corners[4:]) if name in ("large", HUGE) else (corners,)
         abstraction: Abstraction = (
-            (PieceClass(edges[8:], name in ("medium", HUGE)), PieceClass(edges[:8], True)),
-            tuple(PieceClass(layer, True) for layer in layers),
+            (PieceClass(edges[8:], 2 if name in ("medium", HUGE) else 1), PieceClass(edges[:8], 2)),
+            tuple(PieceClass(layer, 3) for layer in layers),
         )
         return self.recipe(name, abstraction)
 

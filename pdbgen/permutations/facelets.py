@@ -86,7 +86,8 @@ def pieces(size: int) -> list[list[int]]:
 
 
 def scrambled(size: int, text: str, colours: Sequence[int]) -> Sequence[int]:
-    text, place = text.strip().rstrip(",.()"), 0
+    text = re.sub(r"\(([^()]*)\)([0-9]{1,2})", lambda group: f" {group[1]} " * int(group[2]), text)
+    text, place = text.strip().rstrip(",.() "), 0
     if text.islower():  # typed without capitals, these are face turns and not wide ones
         text = text.translate(str.maketrans(FACES.lower() + "mes", FACES + "MES"))
     while place < len(text):

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from typing import cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pdbgen.entries import Entries, open_entries, place_of, value_at
 from pdbgen.kernels.compiling import helper
 from pdbgen.kernels.intrinsics import Pointer
 from pdbgen.kernels.structs import Struct, UInt8s, struct, struct_at
-from pdbgen.permutations.groups import IDENTITY, compose, inverse
+from pdbgen.permutations.groups import IDENTITY, inverse
 from pdbgen.permutations.index import index_of
 from pdbgen.permutations.ranking import Index, locate
 from pdbgen.permutations.table import PermutationTable
@@ -59,16 +60,13 @@ class OpenViews:
         """Of an array of the views' addresses."""
         self.memory = sum(each.size for each in entries.values())
 
-    def keeping_goal(self, move: bytes) -> int:
-        """A mask of the views to which the move, made at the goal, changes nothing."""
-        mask = 0
-        for number, (table, renaming) in enumerate(self.readings):
-            before, after = (
-                [table.colours[each] for each in state[: len(table.colours)]]
-                for state in (renaming, compose(renaming, move))
-            )
-            mask |= (before == after) << number
-        return mask
+    def keeping_goal(self, moves: Sequence[bytes]) -> NDArray[np.bool_]:
+        """`[view, move]`: whether the view sees no change when the move is made at the goal."""
+        keeps = np.zeros((len(self.readings), len(moves)), np.bool_)
+        for row, (table, renaming) in zip(keeps, self.readings, strict=True):
+            colours = [table.colours[sticker] for sticker in renaming[: len(table.colours)]]
+            row[:] = [[colours[point] for point in move[: len(colours)]] == colours for move in moves]
+        return keeps
 
 
 @helper

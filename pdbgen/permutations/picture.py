@@ -28,6 +28,8 @@ class Picture:
     """The colour of each cell."""
     names: Mapping[str, Sequence[int]] = field(default_factory=dict)
     """For patterns: the slots, in the first goal, of the pieces that each name means."""
+    turns: Sequence[Move] = ()
+    """Between goals, where they take pieces to slots that no move does."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ def _cycles(twist: Mapping[int, int]) -> list[list[int]]:
 def layout_of(picture: Picture) -> Layout:
     moves, goal = list(picture.moves.values()), picture.goals[0]
     slot_of = {cell: number for number, slot in enumerate(picture.slots) for cell in slot}
-    slot_moves = [[slot_of[move[slot[0]]] for slot in picture.slots] for move in moves]
+    slot_moves = [[slot_of[move[slot[0]]] for slot in picture.slots] for move in (*moves, *picture.turns)]
     orbits, cells = [], list[Sequence[int]]()
     for members in orbits_of(slot_moves, range(len(picture.slots))):
         slots = [picture.slots[number] for number in members]

@@ -5,7 +5,7 @@ An abstract state is a list of digits, the first the most significant. Orbit by 
 
 1. For each class but the last, the combination of slots that it has among those still free.
 2. For a class whose twists are kept, those twists in the order of its slots, right after that. But if all of an
-   orbit's are kept, they are one digit at its end, less the last slot's where their sum never changes.
+   orbit's are kept alike, they are one digit at its end, less the last slot's where their sum never changes.
 
 The leading digits are the block, and the rest the slot. Blocks that are images of one another are stored once.
 """
@@ -35,7 +35,8 @@ _OWN_BITMAPS = 8  # offered, fresh, seen, and five planes
 
 class PieceClass(NamedTuple):
     stickers: tuple[int, ...]
-    has_twists: bool
+    twists: int
+    """They are kept modulo this, so 1 keeps none."""
 
 
 Abstraction = tuple[tuple[PieceClass, ...], ...]
@@ -65,10 +66,10 @@ def colouring(mechanism: Mechanism, abstraction: Abstraction) -> list[tuple[int,
     """For each sticker: its orbit, class and twist, or None if the abstraction does not look there."""
     colours: list[tuple[int, int, int] | None] = [None] * mechanism.points
     for orbit, classes in enumerate(abstraction):
-        for number, (stickers, has_twists) in enumerate(classes):
+        for number, (stickers, modulus) in enumerate(classes):
             for sticker in stickers:
                 for twist in range(len(mechanism.slots[mechanism.slot_of[sticker]])):
-                    colours[mechanism.turned(sticker, twist)] = orbit, number, twist * has_twists
+                    colours[mechanism.turned(sticker, twist)] = orbit, number, twist % modulus
     return colours
 
 
@@ -92,9 +93,7 @@ class PermutationTable:
     @functools.cached_property
     def definition(self) -> dict[str, Any]:
         points = self.mechanism.points
-        classes = [
-            [{"stickers": each.stickers, "twists": each.has_twists} for each in orbit] for orbit in self.abstraction
-        ]
+        classes = [[{"stickers": each.stickers, "twists": each.twists} for each in orbit] for orbit in self.abstraction]
         folds = [
             {"stickers": list(each.stickers[:points]), "points": list(each.points[:points])} for each in self.folds
         ]
@@ -144,7 +143,7 @@ class PermutationTable:
         mechanism, points = self.mechanism, self.points_of(orbit)
         states = (*mechanism.moves, *mechanism.goals)
         sums = {
-            sum((self.colours[state[point]] or (0, 0, 0))[2] for point in points) % self.twists_in(orbit)
+            sum((self.colours[state[point]] or (0, 0, 0))[2] for point in points) % self.abstraction[orbit][0].twists
             for state in states
         }
         return sums.pop() if len(sums) == 1 else None
@@ -153,12 +152,12 @@ class PermutationTable:
     def digits(self) -> tuple[Digit, ...]:
         digits = []
         for orbit, classes in enumerate(self.abstraction):
-            twists, slots = self.twists_in(orbit), len(self.points_of(orbit))
-            is_whole, free = twists > 1 and all(each.has_twists for each in classes), slots
-            for number, (stickers, has_twists) in enumerate(classes):
+            slots = len(self.points_of(orbit))
+            is_whole, free = all(each.twists == classes[0].twists > 1 for each in classes), slots
+            for number, (stickers, twists) in enumerate(classes):
                 if free > len(stickers):
                     digits.append(Digit(orbit, number, len(stickers), 0, math.comb(free, len(stickers))))
-                if has_twists and twists > 1 and not is_whole:
+                if twists > 1 and not is_whole:
                     digits.append(Digit(orbit, number, len(stickers), twists, twists ** len(stickers)))
                 free -= len(stickers)
             if is_whole:

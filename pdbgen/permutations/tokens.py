@@ -33,7 +33,12 @@ class _Tokens(PermutationPuzzle):
         self.size = size
         slots = [range(token * faces, (token + 1) * faces) for token in range(size)]
         names = {str(token): [token] for token in range(size)}
-        super().__init__(name, Picture(slots, {key: tuple(move) for key, move in moves.items()}, goals, names))
+        super().__init__(
+            name,
+            Picture(
+                slots, {key: tuple(move) for key, move in moves.items()}, goals, names, list(map(tuple, goals[1:2]))
+            ),
+        )
 
     def colours_in(self, value: Any) -> Sequence[int]:
         return _from_zero(numbers_in(value, self.size, "tokens"))
@@ -117,5 +122,5 @@ class TopSpin(_Tokens):
     def why_unsolvable(self, state: bytes) -> str | None:
         return (
             super().why_unsolvable(state)
-            and "these reversals keep a parity of the ring's order, and the goal has the other"
+            and "these reversals keep the parity of the ring's order, or of each token's place, and the goal's differs"
         )

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pdbgen.entries import NO_PATH
 from solve.ida.records import NO_LIMIT, PAUSED, SEARCH, SOLVED, TOO_DEEP, Terms, in_nanoseconds
 from solve.ida.search import search_all
 from solve.ida.shared_search import Piece, SharedSearch, Subtrees
@@ -57,7 +58,8 @@ class IdaSolver(ABC):
         """Whether all of these together take no more than about so many nodes."""
         searches = np.zeros(len(states), SEARCH)
         touched = self._search(as_rows(states), searches, NO_LIMIT, nodes)
-        return touched == len(states) and bool(searches["status"][-1] != PAUSED)
+        is_too_deep = (searches["status"] == TOO_DEEP) & (searches["bound"] < NO_PATH)
+        return touched == len(states) and searches["status"][-1] != PAUSED and not is_too_deep.any()
 
     def _search(self, rows: NDArray[np.uint8], searches: NDArray[np.void], period: int, nodes: int = NO_LIMIT) -> int:
         return search_all(self._space, self._work, rows, searches, period, self._terms.timeout, nodes)

@@ -7,24 +7,28 @@ or the view would be solved a move sooner; and that move is the other end's firs
 and a node is expanded at the end that has fewer left (Rokicki's method for the cube).
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pdbgen.entries import value_at, write_places
 from pdbgen.kernels.buffers import aligned_zeros
 from pdbgen.kernels.compiling import helper, implements
 from pdbgen.kernels.intrinsics import (
     Pointer,
+    address_of,
     count_bits,
     lowest_bit,
+    on_stack,
     pointer_at,
     prefetch,
+    scrambled,
     shifted,
     widened,
 )
 from pdbgen.kernels.structs import Int64s, Struct, UInt8s, struct, struct_at
-from pdbgen.kernels.vectors import LANES, store
+from pdbgen.kernels.vectors import LANES, load, store
 from pdbgen.permutations.lookup import OpenViews, View, greatest_value
 from pdbgen.permutations.mechanism import Mechanism
 from pdbgen.permutations.puzzle import uses_inverses
@@ -39,13 +43,13 @@ from solve.ida.rows import (
     ROW_BATCH,
     Moves,
     RowSolver,
+    automaton_states,
     copy_node,
     end_of,
     expand,
     first_bound,
     moves_of,
     own_words,
-    transitions_from,
     write_child,
     write_end,
     write_root,
@@ -63,6 +67,12 @@ _ORDER, _END, _ROOM = 0, 62, 63
 """A parent's plan is 64 bytes: its children's lookups in order, the end that moves, and what the bound leaves them."""
 
 
+_MOVE_WORDS, _BOTH_ENDS = 2, 4
+"""The words of a set of moves, and of one for each end."""
+_TIGHT, _RULED_OUT, _ADVICE_WORDS, _MOST_ADVICE = 0, 1, 24, 1024
+"""Advice is three cache lines: a set of tight lookups with the moves that it rules out, and each end's plan."""
+
+
 @struct
 class _Search(Struct):
     view_count: int
@@ -72,7 +82,10 @@ class _Search(Struct):
     """Those of the round's table."""
     has_inverses: int
     keeping_goal: Int64s
-    """By move: the lookups of the first end to whose goal it changes nothing."""
+    """By view: the moves that change nothing at its goal."""
+    allowed: Int64s
+    """By the automaton's state."""
+    advice: Int64s
     ruling_all: int
     """The lookups of the first end that, if tight, leave the other no move; or a mask that is never met."""
     frames: Int64s
@@ -95,26 +108,27 @@ class _Space(NamedTuple):
 
 def table_solver(mechanism: Mechanism, recipe: Recipe, store: TableStore, cache: NodeCache, terms: Terms) -> RowSolver:
     views = OpenViews(recipe, store, cache, for_search=True)
-    moves = moves_of(mechanism, cached_automaton(mechanism, terms.wants_all, cache))
+    automaton = cached_automaton(mechanism, terms.wants_all, cache).reshape(-1, len(mechanism.moves))
+    moves, advice = moves_of(mechanism, automaton), aligned_zeros(np.int64, _MOST_ADVICE, _ADVICE_WORDS)
+    advice[:, _TIGHT] = -1
     has_inverses = uses_inverses(recipe, mechanism)
 
-    def lookups(mask: int) -> int:
-        return sum(1 << 2 * view for view in range(len(views.views)) if mask >> view & 1)
+    def lookups(is_chosen: Any) -> int:
+        return sum(1 << 2 * view for view, chosen in enumerate(is_chosen) if chosen)
 
     tables = [table for table, _ in views.readings]
-    of_table = [
-        lookups(sum(1 << view for view, own in enumerate(tables) if own == table)) * (1 + 2 * has_inverses)
-        for table in tables
-    ]
-    keeping_goal = np.array([lookups(views.keeping_goal(move)) * has_inverses for move in mechanism.moves])
+    of_table = [lookups(own is table for own in tables) * (1 + 2 * has_inverses) for table in tables]
+    keeping_goal = views.keeping_goal(mechanism.moves) & has_inverses
     search = _Search.of(
         view_count=len(views.views),
         views=views,
         round_count=len(tables) * (1 + has_inverses),
         lookups_in_round=np.array(of_table, np.int64).repeat(1 + has_inverses),
         has_inverses=has_inverses,
-        keeping_goal=keeping_goal,
-        ruling_all=int(np.bitwise_or.reduce(keeping_goal)) if keeping_goal.all() else -1,
+        keeping_goal=_as_sets(keeping_goal),
+        allowed=_as_sets(automaton != 0),
+        advice=advice,
+        ruling_all=lookups(keeping_goal.any(axis=1)) if keeping_goal.any(axis=0).all() else -1,
         frames=np.array([view.frames for view in views.views], np.int64),
         parents=aligned_zeros(np.uint8, _MOST_PARENTS, moves.row_bytes),
         plans=aligned_zeros(np.uint8, _MOST_PARENTS, LANES),
@@ -125,6 +139,12 @@ def table_solver(mechanism: Mechanism, recipe: Recipe, store: TableStore, cache:
         },
     )
     return RowSolver(_Space(moves.address, search.address), moves, terms, search)
+
+
+def _as_sets(is_member: NDArray[np.bool_]) -> NDArray[np.uint8]:
+    return np.packbits(
+        np.pad(is_member, ((0, 0), (0, 64 * _MOVE_WORDS - is_member.shape[1]))), axis=1, bitorder="little"
+    )
 
 
 @implements(steps.start_node, _Space)
@@ -142,10 +162,7 @@ def _expand(space: _Space, stack: Pointer, size: int, bound: int) -> tuple[int, 
     while size and count < ROW_BATCH and parents < _MOST_PARENTS:
         size, parent = size - 1, shifted(search.parents, parents * moves.row_bytes)
         copy_node(moves, parent, shifted(stack, size * moves.row_bytes))
-        plan = shifted(search.plans, parents * LANES)
-        plan[_END], plan[_ROOM] = _choose_end(moves, search, parent), bound - parent[DEPTH] - 1
-        _order_lookups(search, own_words(parent)[0], plan)
-        parents, count = parents + 1, _list_children(moves, search, parent, plan[_END], parents, count)
+        parents, count = parents + 1, _list_children(search, parent, bound, parents, count)
     generated = count
     for number in range(search.round_count):
         if count:
@@ -162,35 +179,59 @@ def _expand(space: _Space, stack: Pointer, size: int, bound: int) -> tuple[int, 
 
 
 @helper
-def _choose_end(moves: Moves, search: _Search, parent: Pointer) -> int:
-    first, second, surplus = transitions_from(moves, parent, 0), transitions_from(moves, parent, 1), 0
-    tight, keeping_goal = own_words(parent)[0], search.keeping_goal
-    for move in range(moves.count * search.has_inverses):
-        surplus += widened((first[move] != 0) & (keeping_goal[move] & tight >> 1 == 0))
-        surplus -= widened((second[move] != 0) & (keeping_goal[move] & tight == 0))
-    return widened(surplus > 0)
+def _list_children(search: _Search, parent: Pointer, bound: int, number: int, count: int) -> int:
+    advice, allowed, states = (
+        _advice_for(search, own_words(parent)[0]),
+        on_stack(_BOTH_ENDS),
+        automaton_states(parent),
+    )
+    surplus = 0
+    for word in range(_MOVE_WORDS):
+        for end in range(2):
+            place = end * _MOVE_WORDS + word
+            allowed[place] = search.allowed[states[end] * _MOVE_WORDS + word] & ~advice[_RULED_OUT + place]
+        surplus += count_bits(allowed[word]) - count_bits(allowed[_MOVE_WORDS + word])
+    end, plan = widened(surplus > 0) & search.has_inverses, shifted(search.plans, number * LANES)
+    store(plan, load(pointer_at(address_of(advice) + (1 + end) * LANES, np.uint8), LANES))
+    plan[_ROOM] = bound - parent[DEPTH] - 1
+    for word in range(_MOVE_WORDS):
+        left = allowed[end * _MOVE_WORDS + word]
+        while left:
+            search.children[count] = 64 * word + lowest_bit(left) << _MOVE_SHIFT | number
+            count, left = count + 1, left & left - 1
+    return count
 
 
 @helper
-def _order_lookups(search: _Search, tight: int, plan: Pointer) -> None:
-    """Likeliest to prune are those that were tight at the moving end. Next come the other end's, which change most."""
-    own, place = _FIRST_ENDS << plan[_END], 0
+def _advice_for(search: _Search, tight: int) -> Pointer:
+    """Few sets of tight lookups occur, so what follows from each is remembered."""
+    advice = shifted(search.advice, (scrambled(tight) & _MOST_ADVICE - 1) * _ADVICE_WORDS)
+    if advice[_TIGHT] != tight:
+        advice[_TIGHT] = tight
+        for end in range(2):
+            ruled_out = shifted(advice, _RULED_OUT + end * _MOVE_WORDS)
+            for word in range(_MOVE_WORDS):
+                ruled_out[word], ruling = 0, tight & _FIRST_ENDS << 1 - end
+                while ruling:
+                    ruled_out[word] |= search.keeping_goal[(lowest_bit(ruling) >> 1) * _MOVE_WORDS + word]
+                    ruling &= ruling - 1
+            _write_plan(search, tight, end, pointer_at(address_of(advice) + (1 + end) * LANES, np.uint8))
+    return advice
+
+
+@helper
+def _write_plan(search: _Search, tight: int, end: int, plan: Pointer) -> None:
+    """Likeliest to prune are those that were tight at the moving end. Next come the other end's, which change most.
+
+    Where all of one end's can kill a node between them, they stay together.
+    """
+    plan[_END], own, place = end, _FIRST_ENDS << end, 0
     while place < search.round_count:
         left = search.lookups_in_round[place]
         for preferred in (tight & own, own * (tight & own & left != 0) * (search.ruling_all > 0), ~own, own):
             chosen, left = left & preferred, left & ~preferred
             while chosen:
                 plan[_ORDER + place], place, chosen = lowest_bit(chosen), place + 1, chosen & chosen - 1
-
-
-@helper
-def _list_children(moves: Moves, search: _Search, parent: Pointer, end: int, number: int, count: int) -> int:
-    transitions, ruling = transitions_from(moves, parent, end), own_words(parent)[0] >> 1 - end
-    children, keeping_goal = search.children, search.keeping_goal
-    for move in range(moves.count):
-        children[count] = move << _MOVE_SHIFT | number
-        count += (transitions[move] != 0) & (keeping_goal[move] & ruling == 0)
-    return count
 
 
 @helper

@@ -116,7 +116,8 @@ class PuzzleKind:
             """Korf's rule: about as many as there are states for each one that the tables tell apart."""
             return float(min(puzzle.order // max((table.states for table in recipe.tables), default=1), 1 << 80))
 
-        return Costs(5e6, 0.2, most_in_trial=1e7, usual_nodes=usual_nodes)
+        # With like pieces a state may be impossible, which only a trial, and then a table, can show.
+        return Costs(5e6, 0.2, 1e7, usual_nodes) if puzzle.mechanism.is_distinct else Costs(5e6, 0.2, 1e7)
 
     def _searches(self, setting: Setting) -> "Searches":
         from solve.puzzles.solvers import Searches

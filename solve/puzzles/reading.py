@@ -32,6 +32,8 @@ STATE_NAMES = (
 )
 _OTHER_NAMES = ("board", "start", "position", "permutation", "alg", "moves")
 _MAX_LINE = 1 << 16
+_NAMED = re.compile(r'"([^"]*)"[\s,;:|]+(.+)|([^:\[({]+):(.+)|[\s|]*(?P<bare>[^\s,;|\[({]+?)[.)]?[\s,;|]+(.+)')
+_FIGURES = ("cost", "length", "depth", "distance", "optimal")
 
 
 def instance_of_value(puzzle: Puzzle, value: Any, place: str, name: str = "") -> Instance:
@@ -78,7 +80,8 @@ class _LineReader:
         self._source, self._puzzle, self._listener = source, puzzle, listener
         self._goal_words = len(puzzle.format(puzzle.goal).split())
         self._header: list[str] = []
-        self._delimiter, self._last_name = ",", ""
+        self._cell_columns: list[int] = []
+        self._delimiter, self._last_name, self._has_last_column = ",", "", False
 
     def read(self, lines: Iterator[str]) -> Iterator[Instance]:
         titles: list[Instance] | None = []
@@ -129,30 +132,34 @@ class _LineReader:
 
     def _read_text(self, line: str, place: str) -> Instance:
         """A line that is not a state may be a name and a state."""
-        whole = instance_of_value(self._puzzle, line, place)
-        match = re.fullmatch(r'"([^"]*)"[\s,;:|]+(.+)|([^:\[({]+):(.+)|[\s|]*([^\s,;|\[({]+?)[.)]?[\s,;|]+(.+)', line)
+        whole, last_name = instance_of_value(self._puzzle, line, place), self._last_name
+        match, self._last_name = _NAMED.fullmatch(line), ""
         name, rest = (each.strip() for each in match.groups() if each is not None) if match else ("", "")
-        is_next = self._last_name.isdecimal() and name == str(int(self._last_name) + 1)
+        is_next = last_name.isdecimal() and name == str(int(last_name) + 1)
         if match is None or (whole.error is None and not is_next):  # a numbered line that lacks a value must not pass
-            self._last_name = ""
             return whole
-        named = instance_of_value(self._puzzle, rest, place, name)
-        # A scramble's first move may be misspelt, and a row of numbers may have one too many.
-        is_clearly_name = (
-            is_next
-            or match[4]
-            or match[2]
-            or len(name) > 3
-            or name.isdecimal()
-            or self._goal_words > 1
-            or re.search(r"[\t,;]", line)
-        )
-        if not is_clearly_name or (
-            named.error and not is_next and len(re.findall(r"[^\s,;]+", line)) == self._goal_words
+        named, is_marked = instance_of_value(self._puzzle, rest, place, name), match["bare"] is None
+        if not (is_next or is_marked or self._is_name(name, line)):
+            return whole
+        if (
+            not (is_next or is_marked)
+            and self._goal_words > 1
+            and (column := re.fullmatch(r"(.*\w.*?)[\s,;|]+([\d.]+)", line))
         ):
-            return whole
+            has_column = instance_of_value(self._puzzle, column[1], place).error is None
+            self._has_last_column |= has_column and named.error is not None
+            if has_column and (self._has_last_column or name not in ("0", "1")):
+                advice = "if it is a cost, put a header such as `state,cost` above; write an id as `7:`"
+                return Instance("", error=f"{place}: {column[2]!r:.20} follows a whole state; {advice}")
         self._last_name = name
-        return named if named.error is None or is_next or not name.isdecimal() or self._goal_words == 1 else whole
+        return whole if named.error and not is_next and name.isdecimal() and self._goal_words > 1 else named
+
+    def _is_name(self, word: str, line: str) -> bool:
+        """Before a scramble it must not be a misspelt move."""
+        if self._goal_words > 1:
+            return any(map(str.isalnum, word))
+        is_own_column = any(line.count(mark) == 1 and line.partition(mark)[0].strip() == word for mark in "\t,;")
+        return is_own_column or word.isdecimal() or re.search(r"[a-z]{3}|\w[_-][0-9]", word) is not None
 
     def _cells(self, line: str) -> list[str]:
         cells = [
@@ -166,17 +173,17 @@ class _LineReader:
     def _takes_header(self, line: str) -> bool:
         self._delimiter = max(",;\t|", key=line.count) if re.search(r"[,;\t|]", line) else " "
         names = [name.lower() or "index" for name in self._cells(line)]
-        others = [name for name in names if name not in ID_NAMES]
+        others = [name for name in names if name not in (*ID_NAMES, *_FIGURES)]
         has_state = any(name in (*STATE_NAMES, *_OTHER_NAMES) for name in names) and (
             self._delimiter != " " or len(others) == 1
         )
         is_numbered = len(names) > len(others) and others == [
             str(int(others[0] == "1") + n) for n in range(len(others))
         ]
-        is_by_cell = len(others) == self._goal_words > 1 and (
-            is_numbered or all(re.match(r"[^\W\d].*\d", name) for name in others)
-        )
-        self._header = names if has_state or is_by_cell else []
+        self._cell_columns = [
+            n for n, name in enumerate(names) if name in others and (is_numbered or re.match(r"[^\W\d].*\d", name))
+        ]
+        self._header = names if has_state or len(self._cell_columns) == self._goal_words > 1 else []
         return bool(self._header)
 
     def _read_row(self, row: Sequence[str], place: str) -> Instance | None:
@@ -186,7 +193,7 @@ class _LineReader:
             return None
         first = next((names.index(name) for name in (*STATE_NAMES, *_OTHER_NAMES) if name in names), None)
         if first is None:
-            values = [cell for name, cell in itertools.zip_longest(names, row, fillvalue="") if name not in ID_NAMES]
+            values = [cell for n, cell in enumerate(row) if n in self._cell_columns or n >= len(names)]
         else:
             stop = first + 1 + max(len(row) - len(names), 0)
             values, row = list(row[first:stop]), [*row[: first + 1], *row[stop:]]

@@ -69,6 +69,7 @@ MODELS = {
     "burnt-pancake:5": ([tuple(range(1, 6))], burnt_moves),
     "topspin:8,4": (turns(8), ring_moves(4)),
     "topspin:7,3": (turns(7), ring_moves(3)),
+    "topspin:8,3": (turns(8), ring_moves(3)),
     "hanoi:4,7": ([(3,) * 7], hanoi_moves(4)),
     "hanoi:3,9": ([(2,) * 9], hanoi_moves(3)),
     "hanoi:5,6": ([(4,) * 6], hanoi_moves(5)),
@@ -136,7 +137,7 @@ def random_twisty(seed):
     pattern, moves, moduli = {}, {name: {} for name in "ABC"[: generator.randint(2, 3)]}, []
     for orbit, (size, twists) in enumerate(sizes):
         pieces = generator.choice([list(range(size)), list(range(size)), generator.choices(range(size), k=size)])
-        own = [generator.choice([twists] * 5 + [1, 2 if twists == 4 else twists]) for _ in range(size)]
+        own = [generator.choice([1, 2, 2, 4] if twists == 4 else [twists] * 6 + [1]) for _ in range(size)]
         moduli += own
         pattern[f"O{orbit}"] = {
             "pieces": pieces,

@@ -53,6 +53,11 @@ def test_random_twisty_puzzles_with_like_pieces_and_hidden_twists(seed, tmp_path
     assert pdbgen.build(file, "exact")[0].histogram == puzzles.histogram(expected)
 
 
+def test_a_table_shows_what_like_pieces_hide(tmp_path):
+    file = written(tmp_path, "ring.tws", "Set A 4 1\nSolved\nA\n1 1 2 2\nEnd\nMove M\nA\n2 3 4 1\nEnd")
+    assert next(solve.batch(file, [{"A": {"pieces": [0, 1, 0, 1]}}])).status == "unsolvable"
+
+
 def sliding_psvn(width, height, cost):
     cells, lines = range(width * height), []
     for blank in cells:

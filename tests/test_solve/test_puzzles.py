@@ -253,6 +253,8 @@ def test_a_handle_serves_numba_code():
         "a 2 1 0 3\nb 3 0 1 2\n",
         "Some stacks to sort\n\na: 3,2,1,4  # from one\nb: (4, 1, 2, 3)\n",
         'ID;Stack;Cost\na;2 1 0 3;1\n;;\n"b";"3 0 1 2";2\n',
+        "id,p1,p2,p3,p4,cost\na,2,1,0,3,1\nb,3,0,1,2,2\n",
+        "id state cost\na 2 1 0 3 1\nb 3 0 1 2 2\n",
         "id,stack\na,2,1,0,3\nb,3,0,1,2\n",
         "id,p1,p2,p3,p4\na,2,1,0,3\nb,3.0,0.0,1.0,2.0\n",
         '{"id": "a", "state": [2, 1, 0, 3]}\n{"id": "b", "stack": "3 0 1 2"}\n',
@@ -267,6 +269,11 @@ def test_files_of_states_are_read(text, tmp_path):
 def test_a_faulty_line_is_not_taken_for_another_state(tmp_path):
     (file := tmp_path / "states.txt").write_text("1 0 1 2\n2 0 1\n3 0 1 2 2\n")
     assert [each.status for each in solve.batch("hanoi:3,3", file)] == ["solved", "invalid", "invalid"]
+    file.write_text("0 0 0 9\n0 1 2 2\n")
+    assert all("if it is a cost" in each.message for each in solve.batch("hanoi:3,3", file))
+    file.write_text("R4, U, F\nR2U2Q F\n(R U)3 (U' R')3\n")
+    assert [each.cost for each in solve.batch("rubik", file)] == [None, None, 0]
+    assert running.records("solve", "burnt-pancake:3", "-1 2 3")[0]["solution"] == "1"
     file.write_text("R U\nQ R U\n7 R U\n")
     assert [(each.id, each.status) for each in solve.batch("rubik", file)] == [
         ("1", "solved"),
