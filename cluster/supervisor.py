@@ -10,6 +10,7 @@ import signal
 import sys
 import tempfile
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -48,7 +49,10 @@ def _run_head(folder: Path, cores: int, takes_jobs: bool) -> None:
     os.environ["HOME"] = str(folder)
     try:
         import ray
+        from ray._private import parameter
 
+        # Its agent would take one fixed port, which any other Ray on the machine needs to run jobs.
+        parameter.RayParams = partial(parameter.RayParams, dashboard_agent_listen_port=0)  # type: ignore[misc, assignment]
         # With no GPUs or TPUs to look for, it asks no metadata address about those either.
         ray.init(
             "local",

@@ -41,7 +41,7 @@ _NOT_FOUND = 127
 
 
 class NotStartedError(PoolError):
-    """It is certain that the cluster is not running the attempt."""
+    """The cluster is not running the attempt, or will stop it at once."""
 
 
 @dataclass(frozen=True)
@@ -179,7 +179,11 @@ class Job:
         folder.write_attempt(number, terms | {"limits": dataclasses.asdict(limits)})
         self._launched = number
         with self.cancelled_if_stopped():
-            gateway.submit(name, entrypoint, {_STORE_KEY: str(folder.store), _JOB_KEY: self.id})
+            try:
+                gateway.submit(name, entrypoint, {_STORE_KEY: str(folder.store), _JOB_KEY: self.id})
+            except PoolError as error:
+                folder.ask_to_stop(number)  # in case it arrived after all
+                raise NotStartedError(error) from None
             deadline = time.monotonic() + START_SECONDS
             while (status := self.status()).state == "starting" and time.monotonic() < deadline:
                 time.sleep(0.1)

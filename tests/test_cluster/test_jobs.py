@@ -115,7 +115,7 @@ def test_a_command_with_a_url_waits_and_continues_its_result_file(url, tmp_path)
 def test_ctrl_c_cancels_a_job_even_while_it_is_being_submitted(url, tmp_path):
     work = "solve", "24-puzzle", ENDLESS, "--heuristic", "manhattan", "--cluster", url, "--store", tmp_path
     with running.start(*work) as command:
-        running.wait_until(lambda: any(tmp_path.glob("jobs/*/attempts/1.report")))
+        running.wait_until(lambda: any(tmp_path.glob("jobs/*/attempts/1.report")) or command.poll() is not None)
         command.send_signal(signal.SIGINT)
         assert "is cancelled" in command.communicate()[1]
     assert jobs.stored(store=tmp_path)[0].wait(60).state == "cancelled"
