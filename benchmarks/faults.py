@@ -136,10 +136,8 @@ class Trial:
         file, seed = self._scratch / "boards.txt", self._random.getrandbits(30)
         file.write_text(run(PDBGEN, "generate", "15-puzzle", "--count", self._options.boards, "--seed", seed).output)
         calm = [(each.id, each.cost) for each in solve.batch("15-puzzle", file, heuristic="6-6-3", store=self._store)]
-        job, seen = (
-            jobs.submit_batch("15-puzzle", file, heuristic="manhattan", address=self._url, store=self._store),
-            {},
-        )
+        job = jobs.submit_batch("15-puzzle", file, heuristic="manhattan", address=self._url, store=self._store)
+        seen = {}
         for _ in range(min(self._options.kills_in_batch, self.kills_left)):
             least = len(seen) + self._random.randint(1, 10)
 

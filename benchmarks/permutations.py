@@ -62,10 +62,8 @@ def four_cubes(options: argparse.Namespace) -> None:
 
 
 def ten_cubes(options: argparse.Namespace) -> None:
-    (cubes, costs), folders = (
-        _cubes(options, 10),
-        ("--store", options.scratch / "cubes", "--cache", options.scratch / "unpacked"),
-    )
+    (cubes, costs) = _cubes(options, 10)
+    folders = ("--store", options.scratch / "cubes", "--cache", options.scratch / "unpacked")
     result = solved("rubik", as_input(cubes), "auto", "--workers", 2, "--memory", "12G", *folders)
     assert [record["cost"] for record in result.records] == costs
     search = result.total("seconds") / 2

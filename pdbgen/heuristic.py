@@ -60,11 +60,9 @@ class PuzzleHeuristic(Heuristic):
     def __init__(self, recipe: Recipe, store: TableStore, cache: Location | None) -> None:
         super().__init__(recipe, store, cache)
         self._puzzle, self._estimator = recipe.puzzle, recipe.puzzle.estimator(recipe, store, NodeCache(cache))
-        self.address, self.memory, self.consistent = (
-            self._estimator.head.address,
-            self._estimator.memory,
-            self._estimator.is_consistent,
-        )
+        self.address = self._estimator.head.address
+        self.memory = self._estimator.memory
+        self.consistent = self._estimator.is_consistent
 
     def __repr__(self) -> str:
         return f"<Heuristic {self.name} for {self._puzzle.title}>"

@@ -109,6 +109,9 @@ class Puzzle(ABC):
             )
         return state
 
+    def needs_tables(self, state: bytes) -> bool:
+        return True
+
     def start_of_walk(self, generator: random.Random) -> bytes:
         return self.goal
 

@@ -26,10 +26,8 @@ class GroupExpander:
         bits = np.arange(256)[:, None] >> np.arange(8) & 1
         images = np.zeros((len(moves.lane_maps), 4, 256), np.int32)
         images[:, :3] = (1 << moves.lane_maps.astype(np.int64)).reshape(-1, 3, 8) @ bits.T
-        self._moves, self._groups = (
-            _Moves(moves.edges, moves.slot_maps, images),
-            np.empty(self.bitmaps.seen.shape[1], np.int32),
-        )
+        self._moves = _Moves(moves.edges, moves.slot_maps, images)
+        self._groups = np.empty(self.bitmaps.seen.shape[1], np.int32)
 
     def expand(self, depth: int) -> int:
         return _expand_layer(self.bitmaps, self._moves, depth, self._groups)

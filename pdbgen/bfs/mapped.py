@@ -102,12 +102,10 @@ def _expand_layer(bitmaps: Bitmaps, moves: _Moves, scratch: _Scratch, depth: int
 @helper
 def _move_row(bitmaps: Bitmaps, moves: _Moves, scratch: _Scratch, row: int, depth: int, is_sparse: bool) -> None:
     """For a dense row, only along the maps that move no slot."""
-    words, fresh, listed, edges = (
-        bitmaps.seen.shape[1],
-        pointer(scratch.fresh[row]),
-        pointer(scratch.listed),
-        moves.edges,
-    )
+    words = bitmaps.seen.shape[1]
+    fresh = pointer(scratch.fresh[row])
+    listed = pointer(scratch.listed)
+    edges = moves.edges
     count = _list_slots(fresh, words, listed) if is_sparse else 0
     for edge in range(edges.starts[row], edges.starts[row + 1]):
         number, target = edges.maps[edge], pointer(bitmaps.offered[edges.targets[edge]])

@@ -125,10 +125,8 @@ class _Build:
             inboxes = [
                 [each.tickets[owner] for each in reports if owner in each.tickets] for owner in range(len(shards))
             ]
-            found, waiting = (
-                sum(each.found for each in reports),
-                [each.nearest for each in reports if each.nearest is not None],
-            )
+            found = sum(each.found for each in reports)
+            waiting = [each.nearest for each in reports if each.nearest is not None]
             if not found and not waiting:
                 return rounds
             if limit is not None and len(rounds) > limit:
@@ -154,10 +152,8 @@ class _Build:
     def _write(self, rounds: list[int]) -> StoredTable:
         definition, space = self._table.definition, self._space
         greatest = max(gather([shard.call(_greatest_distance, len(rounds)) for shard in self._shards]))
-        factor, width = (
-            compression_in(definition),
-            next(width for width in (1, 2, 4) if greatest < unreachable_in(width)),
-        )
+        factor = compression_in(definition)
+        width = next(width for width in (1, 2, 4) if greatest < unreachable_in(width))
         layout = replace(self._layout, columns=-(-self._layout.columns // factor), width=width)
         step = 1 if isinstance(space, BlockSpace) or greatest < _MOST_COUNTS else -(-greatest // _COARSE_COUNTS)
         digests: dict[int, str] = {}

@@ -36,11 +36,9 @@ def read_kpuzzle(text: str) -> Twisty:
 
     definition = Twisty()
     with at():
-        orbits, pattern, moves = (
-            _field(document, "orbits", list),
-            _field(document, "defaultPattern", dict),
-            _field(document, "moves", dict),
-        )
+        orbits = _field(document, "orbits", list)
+        pattern = _field(document, "defaultPattern", dict)
+        moves = _field(document, "moves", dict)
         derived = _field(document, "derivedMoves", dict) if document.get("derivedMoves") else {}
     for orbit in orbits:
         with at("orbits", *[str(orbit["orbitName"])] if isinstance(orbit, dict) and "orbitName" in orbit else []):
@@ -97,10 +95,8 @@ def _arrangement(definition: Twisty, name: str, part: Any, pieces_key: str, twis
 
 def _note_moduli(definition: Twisty, name: str, moduli: Any) -> None:
     """0 stands for the orbit's own."""
-    pieces, twists = (
-        definition.solved[name].pieces,
-        next(orbit.twists for orbit in definition.orbits if orbit.name == name),
-    )
+    pieces = definition.solved[name].pieces
+    twists = next(orbit.twists for orbit in definition.orbits if orbit.name == name)
     moduli = [0] * len(pieces) if moduli is None else moduli
     if (
         not isinstance(moduli, list)

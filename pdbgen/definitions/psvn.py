@@ -78,11 +78,9 @@ class _Parser:
 
     def _read_terms(self, what: str, symbols: dict[str, int], before: Terms | None = None) -> Terms:
         """A symbol is the complement of the first variable that has it."""
-        terms, count, began = (
-            list[int](),
-            len(self.domains.names),
-            self._words[min(self._place, len(self._words) - 1)][1],
-        )
+        terms = list[int]()
+        count = len(self.domains.names)
+        began = self._words[min(self._place, len(self._words) - 1)][1]
         for variable, numbers in enumerate(self.domains.numbers):
             if self._peek() in (*_KEYWORDS, ""):
                 raise LineError(
@@ -171,12 +169,10 @@ class _Shuffles(PermutationPuzzle):
 
 def read_psvn(name: str, text: str, *, as_rules: bool) -> Puzzle:
     parsed = _Parser(text)
-    rules, goals, domains, names = (
-        parsed.rules,
-        parsed.goals,
-        parsed.domains,
-        _distinct_names(parsed.rules, parsed.labels),
-    )
+    rules = parsed.rules
+    goals = parsed.goals
+    domains = parsed.domains
+    names = _distinct_names(parsed.rules, parsed.labels)
     anything = [~variable for variable in range(len(domains.names))]
     only_shuffles = all(
         list(rule.before) == anything == sorted(rule.after, reverse=True) and rule.cost == 1 for rule in rules

@@ -24,10 +24,8 @@ def read_definition(file: Path, metric: str | None, moves: str | None, patterns:
     text = file.read_text("utf-8-sig", "replace")
     if "\0" in text:
         raise InputError(f"{file} is not UTF-8 text; save it as UTF-8")
-    is_json, is_ksolve = (
-        text.lstrip().startswith("{"),
-        re.search(r"^\s*set\s+\S+\s+\S+\s+\S", text, re.IGNORECASE | re.MULTILINE),
-    )
+    is_json = text.lstrip().startswith("{")
+    is_ksolve = re.search(r"^\s*set\s+\S+\s+\S+\s+\S", text, re.IGNORECASE | re.MULTILINE)
     chosen = None if moves is None else moves.replace(",", " ").split()
     puzzle: Puzzle
     try:

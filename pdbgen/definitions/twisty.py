@@ -211,10 +211,8 @@ class TwistyPuzzle(PermutationPuzzle):
         if not isinstance(value, Mapping):
             text = value if isinstance(value, str) else " ".join(words_in(value))
             return played(self.picture.goals[0], self._definition.effect_of(text))
-        orbits, arrangements = (
-            {orbit.name.lower(): orbit for orbit in self._definition.orbits},
-            dict(self._definition.solved),
-        )
+        orbits = {orbit.name.lower(): orbit for orbit in self._definition.orbits}
+        arrangements = dict(self._definition.solved)
         for name, part in value.items():
             if (orbit := orbits.get(str(name).lower())) is None:
                 raise unknown_name("orbit", str(name)[:40], [each.name for each in orbits.values()])

@@ -43,10 +43,8 @@ def open_towers(puzzle: Hanoi, recipe: Recipe, store: TableStore, cache: NodeCac
     terms: _Term | int = 0
     for groups in recipe.sums[: None if recipe.mirror else 1]:
         for number, group in enumerate(groups):
-            bits, small = (
-                sum((1 << puzzle.peg_bits) - 1 << disc * puzzle.peg_bits for disc in group),
-                tables[len(group)].small_discs,
-            )
+            bits = sum((1 << puzzle.peg_bits) - 1 << disc * puzzle.peg_bits for disc in group)
+            small = tables[len(group)].small_discs
             terms = _Term.of(
                 following=terms,
                 ends_sum=not number,

@@ -52,6 +52,10 @@ class Hanoi(Puzzle):
             if (disc := tops[source]) < tops[target]:
                 yield f"{source}>{target}", state[:disc] + bytes([target]) + state[disc + 1 :], 1
 
+    def needs_tables(self, state: bytes) -> bool:
+        """Not if the discs that must move are one tower, as the search then stops in the middle."""
+        return len(set(state.rstrip(self.goal[:1]))) != 1
+
     def random_state(self, generator: random.Random) -> bytes:
         return bytes(generator.choices(range(self.pegs), k=self.discs))
 

@@ -86,11 +86,9 @@ class HanoiSpace(BlockSpace):
     def __init__(self, table: HanoiTable) -> None:
         self._pegs, self._small, self._large = table.pegs, table.small_discs, table.discs - table.small_discs
         self.slots, blocks = table.pegs**self._small, table.pegs**self._large
-        self.row_starts, self.goals, self.distance_bits = (
-            np.arange(blocks + 1),
-            [(blocks - 1, self.slots - 1)],
-            table.distance_bits,
-        )
+        self.row_starts = np.arange(blocks + 1)
+        self.goals = [(blocks - 1, self.slots - 1)]
+        self.distance_bits = table.distance_bits
 
     def moves(self, blocks: NDArray[np.int64]) -> SlotMoves:
         slots, pairs = np.arange(self.slots), list(itertools.combinations(range(self._pegs), 2))

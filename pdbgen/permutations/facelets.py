@@ -94,8 +94,6 @@ def scrambled(size: int, text: str, colours: Sequence[int]) -> Sequence[int]:
         if (match := _MOVE.match(text, place)) is None or (match[2] and match[4]) or (size == 2 and match[1] in "MES"):
             word = text[text.rfind(" ", 0, place + 1) + 1 :].lstrip(" ,").split()[0]
             raise InputError(f"{word!r:.40} is not a move; write moves such as R U' F2, or {6 * size * size} facelets")
-        colours, place = (
-            played(colours, turn(size, match[1], int(match[2] or match[4] or 1) * (-1 if match[3] else 1))),
-            match.end(),
-        )
+        colours = played(colours, turn(size, match[1], int(match[2] or match[4] or 1) * (-1 if match[3] else 1)))
+        place = match.end()
     return colours

@@ -51,10 +51,8 @@ class TableIndex:
             last_classes=np.array([self.first_classes[orbit + 1] - 1 for orbit in self.lane_orbits], np.uint8),
             stickers=stickers,
         )
-        self.blocks, self.weights = (
-            np.arange(table.blocks * is_folded, dtype=np.int32),
-            np.ones(table.blocks * is_folded, np.int64),
-        )
+        self.blocks = np.arange(table.blocks * is_folded, dtype=np.int32)
+        self.weights = np.ones(table.blocks * is_folded, np.int64)
         """Of a folded table: each row's block, and how many it stands for."""
         if is_folded:
             undone = self.frames([(inverse(each.stickers), inverse(each.points)) for each in table.folds])

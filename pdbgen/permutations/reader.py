@@ -60,10 +60,8 @@ def estimator_of(puzzle: PermutationPuzzle, recipe: Recipe, store: TableStore, c
 @routine(ESTIMATE)
 def _estimate(address: int, cells: Pointer) -> int:
     context = struct_at(_Context, address)
-    state, undone = (
-        pointer_at(address_of(on_stack(_STATE_WORDS)), np.uint8),
-        pointer_at(address_of(on_stack(_STATE_WORDS)), np.uint8),
-    )
+    state = pointer_at(address_of(on_stack(_STATE_WORDS)), np.uint8)
+    undone = pointer_at(address_of(on_stack(_STATE_WORDS)), np.uint8)
     if not _read_state(context, cells, state):
         return NOT_A_BOARD
     if context.gap_faces:

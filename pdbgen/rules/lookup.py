@@ -64,10 +64,8 @@ def estimate_state(lookups: Lookups, state: Pointer) -> int:
         for place in range(lookup.numbering.variables):
             image[place] = lookup.value_maps[place * MAX_VALUES + state[lookup.kept[place]]]
         row, slot = divmod(number_of(lookup.numbering, image), ROW_STATES)
-        greatest, lookup = (
-            max(greatest, value_at(lookup.entries, place_of(lookup.entries, row, slot))),
-            lookup.following,
-        )
+        greatest = max(greatest, value_at(lookup.entries, place_of(lookup.entries, row, slot)))
+        lookup = lookup.following
     return greatest
 
 

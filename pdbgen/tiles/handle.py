@@ -22,11 +22,9 @@ class TileHeuristic(Heuristic):
 
     def __init__(self, catalogue: Catalogue, store: TableStore, cache: Location | None) -> None:
         super().__init__(catalogue, store, cache)
-        self.goal, self.consistent, self._grid = (
-            catalogue.puzzle.goal_name,
-            catalogue.is_consistent,
-            catalogue.puzzle.grid,
-        )
+        self.goal = catalogue.puzzle.goal_name
+        self.consistent = catalogue.is_consistent
+        self._grid = catalogue.puzzle.grid
         self._tables = OpenCatalogue(catalogue, store, NodeCache(cache), for_search=False)
         self._reader = reader_of(self._tables.lookup)
         self.address, self.memory = self._reader.address, sum(each.nbytes for each in self._tables.entries.values())

@@ -102,11 +102,9 @@ class AStar:
         most = min(self._memory // (8 * (words + 5)), MAX_NODES)
 
         def grow(capacity: int) -> None:
-            search.capacity, search.slot_mask, arrays["slots"] = (
-                capacity,
-                (1 << (capacity * 3 // 2).bit_length()) - 1,
-                None,
-            )
+            search.capacity = capacity
+            search.slot_mask = (1 << (capacity * 3 // 2).bit_length()) - 1
+            arrays["slots"] = None
             for name in ("nodes", "queue"):
                 arrays[name].resize((capacity, arrays[name].shape[1]), refcheck=False)  # in place, where the system can
             arrays["slots"] = np.zeros(search.slot_mask + 1, np.int64)

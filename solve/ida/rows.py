@@ -195,13 +195,11 @@ def _write_solution(moves: Moves, node: Pointer, goal: int, solution: Pointer) -
 @implements(advance, RowWorkspace)
 def _advance(work: RowWorkspace, space: Any, search: Any) -> int:
     """No earlier bound had a solution, so a goal can be only at the bound's own depth."""
-    moves, stack, size, bound, generated = (
-        struct_at(Moves, space.moves),
-        pointer(work.stack),
-        search.stack_size,
-        search.bound,
-        0,
-    )
+    moves = struct_at(Moves, space.moves)
+    stack = pointer(work.stack)
+    size = search.stack_size
+    bound = search.bound
+    generated = 0
     if size == 0:
         if bound > MAX_COST or _goal_of(moves, pointer(work.root)) >= 0:
             search.status = TOO_DEEP if bound > MAX_COST else SOLVED

@@ -59,10 +59,8 @@ def _expand(space: _Space, stack: Pointer, size: int, bound: int) -> tuple[int, 
     node, parent, flips = shifted(stack, size * moves.row_bytes), pointer_at(space.parent, np.uint8), on_stack(6)
     gaps = widened(node[ESTIMATE]) or count_gaps(end_of(moves, node, 0), moves.points, faces)
     spare = bound - node[DEPTH] - gaps
-    first, second = (
-        _closing_flips(moves, node, 0, faces, flips),
-        _closing_flips(moves, node, 1, faces, shifted(flips, 3)),
-    )
+    first = _closing_flips(moves, node, 0, faces, flips)
+    second = _closing_flips(moves, node, 1, faces, shifted(flips, 3))
     if spare < 0 or (spare == 0 and not (first and second)):
         return size, 1
     copy_node(moves, parent, node)

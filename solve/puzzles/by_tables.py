@@ -169,10 +169,8 @@ def _expand(space: _Space, stack: Pointer, size: int, bound: int) -> tuple[int, 
             count = _look_up(moves, search, number, count)
     for number in range(count - 1, -1, -1):
         child, node = search.children[number], shifted(stack, size * moves.row_bytes)
-        parent, end = (
-            shifted(search.parents, (child & 255) * moves.row_bytes),
-            widened(search.plans[(child & 255) * LANES + _END]),
-        )
+        parent = shifted(search.parents, (child & 255) * moves.row_bytes)
+        end = widened(search.plans[(child & 255) * LANES + _END])
         write_child(moves, node, parent, end, child >> _MOVE_SHIFT & 255)
         own_words(node)[0], node[ESTIMATE], size = child >> _TIGHT_SHIFT, count_bits(child >> _TIGHT_SHIFT), size + 1
     return size, generated
@@ -180,11 +178,9 @@ def _expand(space: _Space, stack: Pointer, size: int, bound: int) -> tuple[int, 
 
 @helper
 def _list_children(search: _Search, parent: Pointer, bound: int, number: int, count: int) -> int:
-    advice, allowed, states = (
-        _advice_for(search, own_words(parent)[0]),
-        on_stack(_BOTH_ENDS),
-        automaton_states(parent),
-    )
+    advice = _advice_for(search, own_words(parent)[0])
+    allowed = on_stack(_BOTH_ENDS)
+    states = automaton_states(parent)
     surplus = 0
     for word in range(_MOVE_WORDS):
         for end in range(2):
@@ -262,10 +258,8 @@ def _locate(moves: Moves, search: _Search, index: Index, number: int, count: int
     states, codes, frames, rows, slots = search.states, search.codes, search.own_frames, search.rows, search.slots
     for each in range(count):
         child, state = search.children[each], shifted(states, each * vectors * LANES)
-        plan, parent = (
-            shifted(search.plans, (child & 255) * LANES),
-            shifted(search.parents, (child & 255) * moves.row_bytes),
-        )
+        plan = shifted(search.plans, (child & 255) * LANES)
+        parent = shifted(search.parents, (child & 255) * moves.row_bytes)
         lookup = widened(plan[_ORDER + number])
         write_end(moves, state, parent, widened(plan[_END]), child >> _MOVE_SHIFT & 255, lookup & 1, vectors)
         frames[each], rows[each], slots[each] = search.frames[lookup >> 1], 0, 0

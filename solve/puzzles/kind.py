@@ -103,6 +103,7 @@ class PuzzleKind:
         recipe, searches = self._built(setting), self._searches(setting)
         if recipe is None:
             states = [instance.problem for instance in sample if self.settle(instance) is None]
+            states = list(filter(self._puzzle.needs_tables, states))
             ladder, count = self._recipes.ladder(setting.capacity.store), count * len(states) // len(sample)
             recipe = climb(ladder, searches.searcher, states, count, self._costs(), setting)
         return partial(searches.solver, recipe)

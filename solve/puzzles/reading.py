@@ -128,7 +128,8 @@ class _LineReader:
         if self._header:
             return self._read_row(self._cells(line), place)
         instance = self._read_text(re.split(r"\s(?:#|//)", line)[0], place)
-        return None if may_be_header and (instance.error or instance.id) and self._takes_header(line) else instance
+        is_doubtful = instance.error or instance.id or line.startswith(",")  # pandas starts a header with a comma
+        return None if may_be_header and is_doubtful and self._takes_header(line) else instance
 
     def _read_text(self, line: str, place: str) -> Instance:
         """A line that is not a state may be a name and a state."""
@@ -141,18 +142,19 @@ class _LineReader:
         named, is_marked = instance_of_value(self._puzzle, rest, place, name), match["bare"] is None
         if not (is_next or is_marked or self._is_name(name, line)):
             return whole
-        if (
-            not (is_next or is_marked)
-            and self._goal_words > 1
-            and (column := re.fullmatch(r"(.*\w.*?)[\s,;|]+([\d.]+)", line))
-        ):
-            has_column = instance_of_value(self._puzzle, column[1], place).error is None
-            self._has_last_column |= has_column and named.error is not None
-            if has_column and (self._has_last_column or name not in ("0", "1")):
-                advice = "if it is a cost, put a header such as `state,cost` above; write an id as `7:`"
-                return Instance("", error=f"{place}: {column[2]!r:.20} follows a whole state; {advice}")
+        column = None if is_next or is_marked else self._last_column(line)
+        self._has_last_column |= column is not None and named.error is not None
+        if column is not None and (self._has_last_column or name not in ("0", "1")):
+            advice = "if it is a cost, put a header such as `state,cost` above; write an id as `7:`"
+            return Instance("", error=f"{place}: {column!r:.20} follows a whole state; {advice}")
         self._last_name = name
         return whole if named.error and not is_next and name.isdecimal() and self._goal_words > 1 else named
+
+    def _last_column(self, line: str) -> str | None:
+        """A number at the end, if what comes before it is a whole state."""
+        *words, last = re.split(r"[\s,;|]+", line.strip(",;|"))
+        is_column = self._goal_words > 1 and re.fullmatch(r"[\d.]+", last)
+        return last if is_column and instance_of_value(self._puzzle, " ".join(words), "").error is None else None
 
     def _is_name(self, word: str, line: str) -> bool:
         """Before a scramble it must not be a misspelt move."""

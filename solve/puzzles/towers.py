@@ -35,15 +35,13 @@ class TowerGraph:
     """See `solve.astar.solver.Graph`."""
 
     def __init__(self, puzzle: Hanoi, recipe: Recipe, store: TableStore, cache: NodeCache) -> None:
-        self._puzzle, self._towers, self._is_exact = (
-            puzzle,
-            open_towers(puzzle, recipe, store, cache),
-            recipe.name == "exact",
-        )
+        self._puzzle = puzzle
+        self._towers = open_towers(puzzle, recipe, store, cache)
+        self._is_exact = recipe.name == "exact"
 
     def query(self, state: bytes) -> Query:
         puzzle, moving = self._puzzle, state.rstrip(self._puzzle.goal[:1])
-        is_tower = len(set(moving)) == 1 and not self._is_exact
+        is_tower = not puzzle.needs_tables(state) and not self._is_exact
         space = _Space(
             self._towers.address, len(moving) - is_tower, self._packed(puzzle.goal), state[0] if is_tower else _NO_PEG
         )

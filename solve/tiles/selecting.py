@@ -94,10 +94,8 @@ class _Trials:
         self._catalogues, self._setting, self._largest = catalogues, setting, largest
         self._puzzle, self._tiles = catalogues.puzzle, range(1, catalogues.puzzle.grid.cells)
         root = setting.capacity.store.root
-        self._generator, self._cache = (
-            random.Random(seed),
-            NodeCache(root / ".cache" if isinstance(root, Path) else None),
-        )
+        self._generator = random.Random(seed)
+        self._cache = NodeCache(root / ".cache" if isinstance(root, Path) else None)
         self._gains: dict[tuple[int, ...], NDArray[np.int8]] = {}
         """For each pattern, what its table adds to the Manhattan distance of each sampled node."""
         self._table_of: dict[tuple[int, ...], TileTable] = {}
@@ -154,10 +152,8 @@ class _Trials:
         parts = -(-len(self._tiles) // self._largest)
         covers = list(itertools.islice(exact_covers(self._gains, len(self._tiles), parts), 50 * MAX_CANDIDATES))
         covers = self._generator.sample(covers, min(len(covers), MAX_CANDIDATES))
-        catalogue, slack = (
-            self._catalogues.of("", ()),
-            (self._sample.room - self._manhattan).clip(-128, 127).astype(np.int8),
-        )
+        catalogue = self._catalogues.of("", ())
+        slack = (self._sample.room - self._manhattan).clip(-128, 127).astype(np.int8)
         candidates: dict[frozenset[frozenset[tuple[int, ...]]], Candidate[Partition]] = {}
         for partition in (*chosen, *covers):
             images = catalogue.images_of(partition)

@@ -255,6 +255,7 @@ def test_a_handle_serves_numba_code():
         'ID;Stack;Cost\na;2 1 0 3;1\n;;\n"b";"3 0 1 2";2\n',
         "id,p1,p2,p3,p4,cost\na,2,1,0,3,1\nb,3,0,1,2,2\n",
         "id state cost\na 2 1 0 3 1\nb 3 0 1 2 2\n",
+        ",0,1,2,3\na,2,1,0,3\nb,3,0,1,2\n",
         "id,stack\na,2,1,0,3\nb,3,0,1,2\n",
         "id,p1,p2,p3,p4\na,2,1,0,3\nb,3.0,0.0,1.0,2.0\n",
         '{"id": "a", "state": [2, 1, 0, 3]}\n{"id": "b", "stack": "3 0 1 2"}\n',
