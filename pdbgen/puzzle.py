@@ -109,8 +109,9 @@ class Puzzle(ABC):
             )
         return state
 
-    def needs_tables(self, state: bytes) -> bool:
-        return True
+    def own_tables(self, state: bytes) -> Sequence[Table] | None:
+        """For a state that is searched with these in place of the heuristic's."""
+        return None
 
     def start_of_walk(self, generator: random.Random) -> bytes:
         return self.goal

@@ -108,8 +108,8 @@ def table_named(name: str, definition: "Mapping[str, Any] | None") -> "Table":
 
     if re.match(r"tiles-\d+x\d+-cells-", name):
         return TileTable.from_name(name)
-    if match := re.fullmatch(r"hanoi-(\d+)-pegs-(\d+)-discs(?:-least-of-(\d+))?", name):
-        return HanoiTable(int(match[1]), int(match[2]), int(match[3] or 1))
+    if match := re.fullmatch(r"hanoi-(\d+)-pegs-(\d+)-discs(-to-middle)?(?:-least-of-(\d+))?", name):
+        return HanoiTable(int(match[1]), int(match[2]), int(match[4] or 1), bool(match[3]))
     if definition is None:
         raise InputError(f"{name} has lost its definition; remove it with `pdbgen tables remove`, and build it again")
     return (RuleTable if definition["puzzle"]["family"] == "rules" else PermutationTable).from_definition(

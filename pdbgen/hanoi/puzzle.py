@@ -1,15 +1,17 @@
 """A state lists each disc's peg, smallest disc first. A move is written `0>3`, and the goal is the last peg."""
 
+import functools
 import itertools
 import random
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from pdbgen.errors import InputError
 from pdbgen.hanoi.table import HanoiTable
 from pdbgen.puzzle import HUGE, ZERO, Puzzle, Recipe, members_of, numbers_in
-from pdbgen.tables import EXACT
+from pdbgen.tables import EXACT, Table
 from storage.cache import NodeCache
 from storage.tables import TableStore
 
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     from pdbgen.estimating import Estimator
 
 MAX_PEGS, STATE_BITS = 16, 62
+_MOST_GOALS = 1 << 18
 _SIZES = {"small": 1 << 20, "medium": 1 << 26, "large": 1 << 30, HUGE: 1 << 32}
 
 
@@ -52,9 +55,33 @@ class Hanoi(Puzzle):
             if (disc := tops[source]) < tops[target]:
                 yield f"{source}>{target}", state[:disc] + bytes([target]) + state[disc + 1 :], 1
 
-    def needs_tables(self, state: bytes) -> bool:
-        """Not if the discs that must move are one tower, as the search then stops in the middle."""
-        return len(set(state.rstrip(self.goal[:1]))) != 1
+    def tower_in(self, state: bytes) -> int:
+        """How many discs must move, if they are all on one peg; otherwise 0."""
+        moving = state.rstrip(self.goal[:1])
+        return len(moving) * (len(set(moving)) == 1)
+
+    def own_tables(self, state: bytes) -> Sequence[Table] | None:
+        if not self.tower_in(state):
+            return None
+        return self.to_middle.tables if self.pegs > 3 and self.pegs ** self.tower_in(state) > _SIZES["small"] else ()
+
+    @functools.cached_property
+    def to_middle(self) -> Recipe:
+        """For a tower on the first peg. Its search stops in the middle, where the largest disc is about to move."""
+        counts = range(1, self.discs + 1)
+        # A larger table repays itself only where it would otherwise leave out over two discs.
+        sizes = {n: _SIZES["large" if n <= self.discs - 3 else "medium"] for n in counts}
+        most = max(n for n in counts if self.pegs**n <= sizes[n] and (self.pegs - 2) ** n <= _MOST_GOALS)
+        smaller = range(self.discs - 1)
+        recipe = self._recipe(
+            "middle", [[order[first : first + most] for first in smaller[::most]] for order in (smaller, smaller[::-1])]
+        )
+        return replace(
+            recipe,
+            tables=tuple(
+                HanoiTable(self.pegs, size, to_middle=True) for size in {len(group) for group in recipe.sums[0]}
+            ),
+        )
 
     def random_state(self, generator: random.Random) -> bytes:
         return bytes(generator.choices(range(self.pegs), k=self.discs))

@@ -23,16 +23,21 @@ class HanoiTable:
     pegs: int
     discs: int
     compression: int = 1
+    to_middle: bool = False
+    """Whether its goal is to have every disc off the first peg and the last, as in the middle of a solution."""
 
     @property
     def name(self) -> str:
-        return f"hanoi-{self.pegs}-pegs-{self.discs}-discs" + f"-least-of-{self.compression}" * (self.compression > 1)
+        return (
+            f"hanoi-{self.pegs}-pegs-{self.discs}-discs{'-to-middle' * self.to_middle}"
+            + f"-least-of-{self.compression}" * (self.compression > 1)
+        )
 
     @property
     def definition(self) -> dict[str, Any]:
         return {
             "puzzle": {"family": "hanoi", "pegs": self.pegs},
-            "abstraction": {"discs": self.discs, "discs_in_slot": self.small_discs},
+            "abstraction": {"discs": self.discs, "discs_in_slot": self.small_discs, "to_middle": self.to_middle},
             "index": INDEX_SCHEME,
             "folding": None,
             "lossy_compression": lossy_compression(self.compression),
@@ -86,9 +91,13 @@ class HanoiSpace(BlockSpace):
     def __init__(self, table: HanoiTable) -> None:
         self._pegs, self._small, self._large = table.pegs, table.small_discs, table.discs - table.small_discs
         self.slots, blocks = table.pegs**self._small, table.pegs**self._large
-        self.row_starts = np.arange(blocks + 1)
-        self.goals = [(blocks - 1, self.slots - 1)]
-        self.distance_bits = table.distance_bits
+        self.row_starts, self.distance_bits = np.arange(blocks + 1), table.distance_bits
+        goals = np.zeros(1, np.int64)
+        for _ in range(table.discs):
+            goals = np.add.outer(
+                goals * table.pegs, range(1, table.pegs - 1) if table.to_middle else [table.pegs - 1]
+            ).ravel()
+        self.goals = [divmod(goal, self.slots) for goal in goals.tolist()]
 
     def moves(self, blocks: NDArray[np.int64]) -> SlotMoves:
         slots, pairs = np.arange(self.slots), list(itertools.combinations(range(self._pegs), 2))

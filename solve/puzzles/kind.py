@@ -101,9 +101,11 @@ class PuzzleKind:
 
     def prepare(self, sample: Sequence[Instance], count: int, setting: Setting) -> Callable[[], Solver]:
         recipe, searches = self._built(setting), self._searches(setting)
+        open_states = [instance.problem for instance in sample if self.settle(instance) is None]
+        own_tables = {table: None for state in open_states for table in self._puzzle.own_tables(state) or ()}
+        build_missing(list(own_tables), setting.capacity, setting.pool, setting.listener)
         if recipe is None:
-            states = [instance.problem for instance in sample if self.settle(instance) is None]
-            states = list(filter(self._puzzle.needs_tables, states))
+            states = [state for state in open_states if self._puzzle.own_tables(state) is None]
             ladder, count = self._recipes.ladder(setting.capacity.store), count * len(states) // len(sample)
             recipe = climb(ladder, searches.searcher, states, count, self._costs(), setting)
         return partial(searches.solver, recipe)

@@ -12,14 +12,13 @@ from pdbgen.hanoi.puzzle import MAX_PEGS, Hanoi
 from pdbgen.kernels.compiling import helper, implements
 from pdbgen.kernels.intrinsics import Pointer, on_stack, shifted
 from pdbgen.kernels.structs import struct_at
-from pdbgen.puzzle import Recipe
+from pdbgen.puzzle import ZERO, Recipe
+from pdbgen.tables import EXACT
 from solve.astar import search
 from solve.astar.search import COST, LINK, STATE
 from solve.astar.solver import Query
 from storage.cache import NodeCache
 from storage.tables import TableStore
-
-_NO_PEG = -1
 
 
 class _Space(NamedTuple):
@@ -27,38 +26,41 @@ class _Space(NamedTuple):
     discs: int
     """The smallest so many move."""
     goal: int
-    cleared_peg: int
-    """For half a solution: the peg that is to be cleared, as is the last."""
+    stops_in_middle: bool
 
 
 class TowerGraph:
     """See `solve.astar.solver.Graph`."""
 
     def __init__(self, puzzle: Hanoi, recipe: Recipe, store: TableStore, cache: NodeCache) -> None:
-        self._puzzle = puzzle
+        has_middle = puzzle.discs > 1 and all(table.name in store for table in puzzle.to_middle.tables)
+        self._puzzle, self._is_exact = puzzle, recipe.name == EXACT
         self._towers = open_towers(puzzle, recipe, store, cache)
-        self._is_exact = recipe.name == "exact"
+        self._middle = open_towers(puzzle, puzzle.to_middle if has_middle else Recipe(puzzle, ZERO), store, cache)
 
     def query(self, state: bytes) -> Query:
-        puzzle, moving = self._puzzle, state.rstrip(self._puzzle.goal[:1])
-        is_tower = not puzzle.needs_tables(state) and not self._is_exact
-        space = _Space(
-            self._towers.address, len(moving) - is_tower, self._packed(puzzle.goal), state[0] if is_tower else _NO_PEG
-        )
-        return Query(space, [self._packed(state)], puzzle.pegs**2, partial(self._answer, space.cleared_peg))
+        puzzle, most_moves = self._puzzle, self._puzzle.pegs**2
+        if self._is_exact or not (tower := puzzle.tower_in(state)):
+            space = _Space(self._towers.address, len(state.rstrip(puzzle.goal[:1])), self._packed(puzzle.goal), False)
+            return Query(space, [self._packed(state)], most_moves, self._answer)
+        # The tower is put on the first peg, and the discs that stay still where the tables count them as home.
+        start = bytes(tower - 1).ljust(puzzle.discs, b"\1")
+        space = _Space(self._middle.address, tower - 1, 0, True)
+        return Query(space, [self._packed(start)], most_moves, partial(self._mirrored, state[0]))
 
     def _packed(self, state: bytes) -> int:
         return sum(peg << disc * self._puzzle.peg_bits for disc, peg in enumerate(state))
 
-    def _answer(self, cleared_peg: int, moves: list[int], cost: int) -> tuple[str, int]:
-        pairs, last = [divmod(move, MAX_PEGS) for move in moves], self._puzzle.pegs - 1
-        if cleared_peg != _NO_PEG:
-            mirror = {cleared_peg: last, last: cleared_peg}
-            pairs += [
-                (cleared_peg, last),
-                *((mirror.get(target, target), mirror.get(source, source)) for source, target in pairs[::-1]),
-            ]
-        return " ".join(f"{source}>{target}" for source, target in pairs), len(pairs)
+    def _answer(self, moves: list[int], cost: int) -> tuple[str, int]:
+        return " ".join("{}>{}".format(*divmod(move, MAX_PEGS)) for move in moves), cost
+
+    def _mirrored(self, own_peg: int, moves: list[int], cost: int) -> tuple[str, int]:
+        last, pairs = self._puzzle.pegs - 1, [divmod(move, MAX_PEGS) for move in moves]
+        mirror, real = {0: last, last: 0}, {0: own_peg, own_peg: 0}
+        pairs += [(0, last), *((mirror.get(to, to), mirror.get(source, source)) for source, to in pairs[::-1])]
+        return self._answer(
+            [real.get(source, source) * MAX_PEGS + real.get(to, to) for source, to in pairs], len(pairs)
+        )
 
 
 @helper
@@ -85,13 +87,13 @@ def _list_successors(space: _Space, state: Pointer, found: Pointer) -> int:
 
 @implements(search.estimate, _Space)
 def _estimate(space: _Space, state: Pointer) -> int:
-    return estimate_packed(struct_at(Towers, space.towers), state[0]) if space.cleared_peg == _NO_PEG else 0
+    return estimate_packed(struct_at(Towers, space.towers), state[0])
 
 
 @implements(search.is_goal, _Space)
 def _is_goal(space: _Space, state: Pointer) -> bool:
-    if space.cleared_peg == _NO_PEG:
+    if not space.stops_in_middle:
         return bool(state[0] == space.goal)
     tops = on_stack(MAX_PEGS)
     _find_tops(space, state[0], tops)
-    return bool(tops[space.cleared_peg] == tops[struct_at(Towers, space.towers).pegs - 1])
+    return bool(tops[0] == tops[struct_at(Towers, space.towers).pegs - 1])

@@ -202,6 +202,12 @@ def test_towers_take_the_frame_stewart_numbers():
         )
         == (3,) * 14
     )
+    (other,) = solve.batch("hanoi:4,14", [start := (2,) * 13 + (3,)])
+    assert other.cost == least[13]
+    assert (
+        functools.reduce(lambda state, move: puzzles.hanoi_moves(4)(state)[move], other.solution.split(), start)
+        == (3,) * 14
+    )
     (starved,) = solve.batch("hanoi:4,14", [[0, 1] * 7], heuristic="zero", memory="1M")
     assert starved.status == "gave-up" and starved.lower_bound > 0
 
