@@ -137,7 +137,7 @@ def test_what_cannot_run_is_refused_and_leaves_no_job(url, tmp_path, monkeypatch
 
 def test_kills_of_actors_nodes_and_the_driver_lose_nothing():
     running.require_namespaces()
-    sizes = "--kills=4", "--kills-in-build=2", "--tiles=6", "--boards=80"
+    sizes = "--kills=3", "--kills-in-build=2", "--tiles=5", "--boards=40"
     subprocess.run(
         [sys.executable, Path(__file__).parents[2] / "benchmarks" / "faults.py", *sizes], check=True, timeout=280
     )

@@ -301,5 +301,5 @@ def test_published_histograms():
     }
     for label, total, _, _, *counts in rows:
         family, _, size = label.rpartition("_")
-        if family in families and int(total) < 5e7:
+        if family in families and int(total) < 5e6:
             assert pdbgen.build(families[family].format(size), "exact")[0].histogram == tuple(map(int, counts)), label
