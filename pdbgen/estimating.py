@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from pdbgen.kernels.compiling import Routine, kernel
 from pdbgen.kernels.intrinsics import on_stack, pointer, shifted
 from pdbgen.kernels.structs import Struct, function_pointer, struct, struct_at
+from pdbgen.puzzles import MAX_CELLS
 from pdbgen.tiles.lookup import NOT_A_BOARD
 from pdbgen.tiles.reader import GROUP, Reader, estimate_group
 
-MAX_CELLS = 1024
 ESTIMATE = types.int64(types.int64, types.CPointer(types.int64))
 """From a puzzle's own context and a state's cells, to the estimate, or to NOT_A_BOARD."""
 

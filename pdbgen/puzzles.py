@@ -20,6 +20,8 @@ NAMES = ("rubik", "pocket-cube", "pancake:N", "burnt-pancake:N", "topspin:N,K", 
 TILE_PATTERN = r"(8|15|24)-puzzle|tiles:.*"
 PATTERN = r"rubik|pocket-cube|(pancake|burnt-pancake|topspin|hanoi)(:.*)?|.*\.(psvn|tws|ksolve|def|kpuzzle|json)"
 METRICS = ("half-turn", "quarter-turn")
+MAX_CELLS = 1024
+"""In any puzzle's state. A handle's kernels size their buffer by it, so a reader must refuse more."""
 
 
 def is_tiles(name: str) -> bool:

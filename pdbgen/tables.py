@@ -1,11 +1,10 @@
 """What is known of a table, and of a heuristic made of tables, before anything is built."""
 
-import json
 import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
-import xxhash
+from storage.tables import digest_of
 
 if TYPE_CHECKING:
     from pdbgen.bfs.space import BlockSpace, StateSpace
@@ -47,10 +46,6 @@ class TableSet(Protocol):
 def foreign_bitmaps(workers: int) -> int:
     """How many times over the shards buffer one another's blocks."""
     return min(workers - 1, _MAX_FOREIGN_BITMAPS)
-
-
-def digest_of(definition: Any) -> str:
-    return xxhash.xxh3_64_hexdigest(json.dumps(definition, sort_keys=True, separators=(",", ":")).encode())
 
 
 def name_for(label: str, definition: Mapping[str, Any]) -> str:

@@ -69,9 +69,7 @@ def batch(
     """
     opened = open_kind(kind, Options(heuristic, patterns, goal, blank, mirror, algorithm, all_solutions, choices))
     require_timeout(timeout)
-    own = opened.own_instances()
-    if (own is None) == (instances is None):
-        raise InputError("give instances, or for games `random`, but not both")
+    require_one_supply(opened, instances)
     if isinstance(instances, str | os.PathLike):
         feed = Feed.of_sources(opened, sources_of([instances]), listener)
     elif instances is None:
@@ -91,6 +89,11 @@ def batch(
 def require_timeout(timeout: float | None) -> None:
     if timeout is not None and (math.isnan(timeout) or timeout <= 0):
         raise InputError(f"the timeout is a number of seconds above 0, not {timeout}")
+
+
+def require_one_supply(kind: Kind, instances: object) -> None:
+    if (kind.own_instances() is None) == (instances is None):
+        raise InputError("give instances, or for games `random`, but not both")
 
 
 def stamp_of(kind: Kind, digests: Sequence[str], part: Part | None) -> dict[str, Any]:

@@ -90,7 +90,7 @@ def damage(table_path: StorePath, what: str, cache: Path | None = None) -> Damag
     return DamagedError(f"table {table_path.name} is damaged: {what}. To mend it, run: {shlex.join(command)}")
 
 
-def _document_digest(document: Mapping[str, Any]) -> str:
+def digest_of(document: Any) -> str:
     return xxhash.xxh3_64_hexdigest(json.dumps(document, sort_keys=True, separators=(",", ":")).encode())
 
 
@@ -132,7 +132,7 @@ class TableStore:
             raise MissingTableError(f"the store {self.root} has no finished table {name}") from None
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise damage(path, f"{path / METADATA} cannot be read") from error
-        if digest != _document_digest(document):
+        if digest != digest_of(document):
             raise damage(path, f"{path / METADATA} fails its checksum")
         if (version := attributes["pdbgen_format"]) > FORMAT_VERSION:
             raise StorageError(f"table {name} has format {version}, from a later pdbgen; upgrade to read it")
@@ -198,7 +198,7 @@ class TableStore:
             "histogram": list(histogram),
             "chunk_digests": list(chunk_digests),
         } | ({"histogram_step": histogram_step} if histogram_step > 1 else {})
-        document["attributes"]["digest"] = _document_digest(document)
+        document["attributes"]["digest"] = digest_of(document)
         write_whole(layout.path / METADATA, json.dumps(document, sort_keys=True).encode())
         return self.open(layout.path.name)
 

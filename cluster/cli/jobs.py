@@ -9,7 +9,7 @@ import click
 
 from cluster.cli import options
 from cluster.cli.display import Display, counted, print_json, print_table, printable
-from cluster.cli.printing import ResultPrinter, print_tables
+from cluster.cli.printing import ResultPrinter, exit_status_for, print_tables
 
 if TYPE_CHECKING:
     from cluster.jobs import Job, JobStatus
@@ -65,11 +65,9 @@ def _print_status(status: "JobStatus", as_json: bool) -> None:
 
 
 def _exit_status(status: "JobStatus") -> int:
-    from solve.results import ANSWERS
-
     if status.state != "finished":
         return 1 if status.state == "cancelled" else 2
-    return 0 if status.statuses.keys() <= set(ANSWERS) else 1
+    return exit_status_for(status.statuses)
 
 
 def announce(job: "Job", as_json: bool) -> int:

@@ -1,6 +1,6 @@
 """Prints a batch's results, and a build's tables, for people or as JSON."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import click
@@ -36,15 +36,19 @@ class ResultPrinter:
 
     def finish(self, *remarks: str) -> int:
         """Prints the summary, and returns the exit status."""
-        from solve.results import ANSWERS
-
         kind, tally = self._kind, self._tally
         counts = ", ".join(f"{count:,} {status}" for status, count in tally.statuses.most_common()) or "no instances"
         mean = f"; mean cost {tally.cost / tally.statuses['solved']:.2f}" if tally.cost else ""
         effort = f"{tally.effort:,} {kind.result_type.EFFORT} in {tally.seconds:.2f} s of search"
         if not self._as_json:
             click.echo(printable("; ".join([f"{kind.title}: {counts}{mean}", effort, *filter(None, remarks)])))
-        return 0 if tally.statuses.keys() <= set(ANSWERS) else 1
+        return exit_status_for(tally.statuses)
+
+
+def exit_status_for(statuses: Iterable[str]) -> int:
+    from solve.results import ANSWERS
+
+    return 0 if set(statuses) <= set(ANSWERS) else 1
 
 
 def print_tables(built: Sequence["BuiltTable"], as_json: bool) -> None:

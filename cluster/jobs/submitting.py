@@ -14,9 +14,8 @@ import orjson
 from cluster.jobs.gateway import Gateway
 from cluster.jobs.job import Job, Limits, NotStartedError
 from cluster.jobs.request import Request, as_json, upload, write_values
-from pdbgen.errors import InputError
 from pdbgen.events import ignore
-from solve.batches import stamp_of
+from solve.batches import require_one_supply, stamp_of
 from solve.kind import Options
 from solve.kinds import open_kind, open_puzzle
 from solve.parts import Part
@@ -65,8 +64,7 @@ def submit_batch(
         PoolError: If the cluster cannot be reached, or cannot run the job. Nothing is left in the store.
     """
     limits = Limits(workers, memory, timeout, None if cache is None else os.fspath(cache))
-    if (open_kind(kind, Options.of(**options)).own_instances() is None) == (instances is None):
-        raise InputError("give instances, or for games `random`, but not both")
+    require_one_supply(open_kind(kind, Options.of(**options)), instances)
     if instances is None or isinstance(instances, str | os.PathLike):
         return send_batch(kind, options, [] if instances is None else sources_of([instances]), address, store, limits)
     values = [instances] if isinstance(instances, Mapping) else instances

@@ -19,7 +19,7 @@ class _Moves(NamedTuple):
 
 
 class GroupExpander:
-    """See `pdbgen.bfs.shard.Expander`. One bitmap of offers serves, as a block is read only every other layer."""
+    """See `pdbgen.bfs.by_layer.Expander`. One bitmap of offers serves, as a block is read only every other layer."""
 
     def __init__(self, moves: GroupMoves, own_rows: int, rows: int, slots: int, distance_bits: int) -> None:
         self.bitmaps = Bitmaps.empty(own_rows, rows, slots, GROUP_LANES, distance_bits, halving=1)

@@ -44,7 +44,7 @@ class _Scratch(NamedTuple):
 
 
 class SlotExpander:
-    """See `pdbgen.bfs.shard.Expander`. A row has a spare slot, always seen, where forbidden moves go."""
+    """See `pdbgen.bfs.by_layer.Expander`. A row has a spare slot, always seen, where forbidden moves go."""
 
     def __init__(self, moves: SlotMoves, weights: NDArray[np.int64], rows: int, distance_bits: int) -> None:
         edges, maps, slots = moves.edges, moves.slot_maps, moves.slot_maps.shape[1]

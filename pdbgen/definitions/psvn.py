@@ -12,10 +12,9 @@ from pdbgen.permutations.picture import Picture, UnfitError, slots_implied_by
 from pdbgen.permutations.puzzle import PermutationPuzzle
 from pdbgen.puzzle import Puzzle
 from pdbgen.rules.puzzle import Domains, RulePuzzle
-from pdbgen.rules.system import Rule, RuleSystem, Terms
-from pdbgen.tables import digest_of
+from pdbgen.rules.system import MAX_VALUES, MAX_VARIABLES, Rule, RuleSystem, Terms
+from storage.tables import digest_of
 
-MAX_VARIABLES = MAX_VALUES = 256
 MAX_COST, MAX_RULES = 10**8, 1 << 16
 _KEYWORDS = ("=>", "goal", "label", "cost", "domain")
 

@@ -15,8 +15,8 @@ from pdbgen.permutations.groups import orbits_of
 from pdbgen.permutations.picture import Move, Picture, played
 from pdbgen.permutations.puzzle import PermutationPuzzle
 from pdbgen.puzzle import words_in
+from pdbgen.puzzles import MAX_CELLS
 
-MAX_CELLS = 1024
 _ROTATION = re.compile(r"[xyz]|[A-Z_]+v")
 _MOST_NESTING = 20
 

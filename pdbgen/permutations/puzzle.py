@@ -14,9 +14,9 @@ from pdbgen.permutations.mechanism import Mechanism
 from pdbgen.permutations.picture import Picture, StateReader, layout_of
 from pdbgen.permutations.table import Abstraction, PermutationTable
 from pdbgen.puzzle import HUGE, ZERO, ImpossibleError, Puzzle, Recipe, members_of
-from pdbgen.tables import EXACT, digest_of
+from pdbgen.tables import EXACT
 from storage.cache import NodeCache
-from storage.tables import TableStore
+from storage.tables import TableStore, digest_of
 
 if TYPE_CHECKING:
     from pdbgen.estimating import Estimator

@@ -12,8 +12,8 @@ from pdbgen.kernels.compiling import helper, routine
 from pdbgen.kernels.intrinsics import Pointer, on_stack
 from pdbgen.kernels.structs import Int64s, Struct, UInt8s, struct, struct_at
 from pdbgen.puzzle import Recipe
-from pdbgen.rules.machine import MAX_VALUES, MAX_VARIABLES, Numbering, number_of, numbering_of
-from pdbgen.rules.system import RuleSystem
+from pdbgen.rules.machine import Numbering, number_of, numbering_of
+from pdbgen.rules.system import MAX_VALUES, MAX_VARIABLES, RuleSystem
 from pdbgen.rules.table import RuleTable
 from pdbgen.tiles.lookup import NOT_A_BOARD
 from storage.cache import NodeCache

@@ -7,9 +7,7 @@ import numpy as np
 from pdbgen.kernels.compiling import helper
 from pdbgen.kernels.intrinsics import Pointer, on_stack
 from pdbgen.kernels.structs import Int32s, Int64s, Struct, struct
-from pdbgen.rules.system import Rule, RuleSystem
-
-MAX_VARIABLES = MAX_VALUES = 256
+from pdbgen.rules.system import MAX_VALUES, Rule, RuleSystem
 
 
 @struct

@@ -13,9 +13,9 @@ from pdbgen.errors import InputError
 from pdbgen.puzzle import HUGE, ZERO, Puzzle, Recipe, members_of, words_in
 from pdbgen.rules.system import Rule, RuleSystem, bound_by
 from pdbgen.rules.table import RuleTable, ValueMaps
-from pdbgen.tables import EXACT, digest_of
+from pdbgen.tables import EXACT
 from storage.cache import NodeCache
-from storage.tables import TableStore
+from storage.tables import TableStore, digest_of
 
 if TYPE_CHECKING:
     from pdbgen.estimating import Estimator

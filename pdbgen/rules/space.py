@@ -13,7 +13,6 @@ from pdbgen.kernels.compiling import implements, kernel
 from pdbgen.kernels.intrinsics import Pointer, lowest_bit, on_stack, pointer
 from pdbgen.kernels.structs import struct_at
 from pdbgen.rules.machine import (
-    MAX_VARIABLES,
     Machine,
     Numbering,
     apply,
@@ -23,7 +22,7 @@ from pdbgen.rules.machine import (
     numbering_of,
     write_state,
 )
-from pdbgen.rules.system import RuleSystem, Terms
+from pdbgen.rules.system import MAX_VARIABLES, RuleSystem, Terms
 
 
 class _Backwards(NamedTuple):

@@ -8,6 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+MAX_VARIABLES = MAX_VALUES = 256
+"""Kernels size their buffers by these, so a reader must refuse more."""
 Terms = tuple[int, ...]
 """One for each variable: a value from 0, or a symbol, which is negative and stands for the same value everywhere."""
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pdbgen.errors import InputError, unknown_name
+from pdbgen.puzzles import TILE_NAMES
 from pdbgen.tiles.grid import MAX_CELLS, MOVES, OFF_BOARD, Grid
 from pdbgen.tiles.notation import board_from, format_board
 
 NAMED_GRIDS = {"8-puzzle": Grid(3, 3), "15-puzzle": Grid(4, 4), "24-puzzle": Grid(5, 5)}
-PUZZLE_NAMES = (*NAMED_GRIDS, "tiles:WxH")
 GOAL_NAMES = ("blank-first", "blank-last", "snail")
 
 Goal = str | Sequence[int]
@@ -21,7 +21,7 @@ def parse_grid(name: str) -> Grid:
     if spelling in NAMED_GRIDS:
         return NAMED_GRIDS[spelling]
     if not (match := re.fullmatch(r"tiles:(\d{1,9})x(\d{1,9})", spelling)):
-        raise unknown_name("puzzle", name, PUZZLE_NAMES)
+        raise unknown_name("puzzle", name, TILE_NAMES)
     grid = Grid(int(match[1]), int(match[2]))
     if min(grid.width, grid.height) < 2 or grid.cells > MAX_CELLS:
         raise InputError(f"{name}: a board needs at least 2 rows and 2 columns, and at most {MAX_CELLS} cells")

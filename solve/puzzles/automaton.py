@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from pdbgen.permutations.groups import IDENTITY
 from pdbgen.permutations.mechanism import Mechanism
-from pdbgen.tables import digest_of
 from storage.cache import NodeCache
+from storage.tables import digest_of
 
 _MOST_SEQUENCES, _LONGEST = 60_000, 16
 _LEARNER_VERSION = 2

@@ -9,9 +9,9 @@ from pdbgen.kernels.intrinsics import Pointer, address_of, lowest_bit, on_stack,
 from pdbgen.kernels.structs import struct_at
 from pdbgen.puzzle import Recipe
 from pdbgen.rules.lookup import Lookups, estimate_state, open_lookups
-from pdbgen.rules.machine import MAX_VARIABLES, Machine, apply, candidates, machine_of
+from pdbgen.rules.machine import Machine, apply, candidates, machine_of
 from pdbgen.rules.puzzle import RulePuzzle
-from pdbgen.rules.system import Rule
+from pdbgen.rules.system import MAX_VARIABLES, Rule
 from solve.astar import search
 from solve.astar.search import COST, LINK, STATE
 from solve.astar.solver import Query
