@@ -2,7 +2,10 @@
 
 import argparse
 import shutil
+import time
 
+import cluster
+import solve
 from pdbgen.puzzles import open_puzzle
 
 from harness import PDBGEN, Run, as_input, numbered_boards, report, run, side_by_side, solved
@@ -93,6 +96,29 @@ def towers(options: argparse.Namespace) -> None:
     result = solved("hanoi:4,18", "0 " * 18, "auto", "--workers", 1)
     assert result.total("cost") == 225
     report("A tower of 18 discs on four pegs", f"{result.seconds:.0f} s, {result.peak_bytes / 2**30:.1f} GiB")
+
+
+def puzzle_pools(options: argparse.Namespace) -> None:
+    """Each through the API on a pool that is running, and as a whole command."""
+    for puzzle, heuristic, count, walk in (
+        ("rubik", "large", 40, ("--walk", 17)),
+        ("pancake:60", "gap", 60, ()),
+        ("topspin:16,4", "large", 500, ()),
+        ("hanoi:4,14", "12-2", 1, ()),
+    ):
+        text = run(PDBGEN, "generate", puzzle, "--count", count, "--seed", options.seed, *walk).output
+        solved(puzzle, run(PDBGEN, "generate", puzzle, "--walk", 3).output, heuristic)
+        seconds = []
+        for address, workers in ((None, 1), (None, 2), ("local", 2)):
+            with cluster.connect(address, workers=workers) as pool:
+                list(solve.batch(puzzle, text.splitlines()[:2], heuristic=heuristic, pool=pool, timeout=0.01))
+                began = time.perf_counter()
+                list(solve.batch(puzzle, text.splitlines(), heuristic=heuristic, pool=pool))
+                seconds.append(time.perf_counter() - began)
+        seconds += [
+            solved(puzzle, text, heuristic, "--workers", 2, *more).seconds for more in ((), ("--cluster", "local"))
+        ]
+        report(f"{count} of `{puzzle}` with `{heuristic}`", " | ".join(f"{each:.1f} s" for each in seconds))
 
 
 def definitions(options: argparse.Namespace) -> None:

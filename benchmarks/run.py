@@ -11,7 +11,7 @@ from builds import best_preset, large_build, small_build
 from clusters import checkpoint_cost, million_boards, shard_traffic, shared_tables, sixteen_shards
 from hard_boards import easiest_twenty, fifty, first_ten, node_rate, one_board
 from harness import solved
-from permutations import definitions, four_cubes, puzzle_builds, ten_cubes, token_batches, towers
+from permutations import definitions, four_cubes, puzzle_builds, puzzle_pools, ten_cubes, token_batches, towers
 from stochastic_games import game_steps, many_games, one_game, rudich_games
 
 _TILES = (small_build, large_build, best_preset, fifteen, many_boards, start_up, handle, selection, classic_counts)
@@ -19,7 +19,7 @@ _HARD_BOARDS = (node_rate, first_ten, easiest_twenty, one_board, fifty)
 _BELIEFS = (vacuum_table, large_vacuum, kriegspiel_cases, kriegspiel_seven_ply, kriegspiel_nine_ply)
 _GAMES = (one_game, rudich_games, many_games, game_steps)
 _CLUSTERS = (million_boards, shared_tables, sixteen_shards, shard_traffic, checkpoint_cost)
-_PUZZLES = (puzzle_builds, four_cubes, ten_cubes, token_batches, towers, definitions)
+_PUZZLES = (puzzle_builds, four_cubes, ten_cubes, token_batches, towers, puzzle_pools, definitions)
 BENCHMARKS = {each.__name__: each for each in (*_TILES, *_HARD_BOARDS, *_BELIEFS, *_GAMES, *_CLUSTERS, *_PUZZLES)}
 
 

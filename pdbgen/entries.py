@@ -1,9 +1,11 @@
 """Reads a table's entries in kernels, in whatever form and width they are unpacked."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from pdbgen.kernels.compiling import helper
-from pdbgen.kernels.intrinsics import Pointer, pointer_at, widened
+from pdbgen.kernels.intrinsics import Pointer, address_of, pointer_at, widened
 from pdbgen.kernels.structs import Struct, struct
 from pdbgen.tables import Table, compression_in
 from storage.cache import NodeCache
@@ -14,6 +16,7 @@ from workers.resources import usable_cores
 NO_PATH = 1 << 40
 """The value of an unreachable entry."""
 NO_PATH_MESSAGE = "a table shows that no moves lead from it to a goal"
+NO_RESIDUE, MEMOS_PER_WORD = 3, 4
 _QUARTER = LINE_ENTRIES // 4
 
 
@@ -24,7 +27,9 @@ class Entries(Struct):
     """In bytes, as is the next."""
     row_size: int
     width: int
-    """The bytes of an entry, or 0 for `Form.WINDOW`."""
+    """The bytes of an entry, or 0 for the forms of two bits."""
+    is_relative: int
+    """Whether it holds `Form.RESIDUES`. `row_size` then counts entries."""
     base: int
     compression: int
 
@@ -32,13 +37,14 @@ class Entries(Struct):
 def open_entries(table: Table, form: Form, store: TableStore, cache: NodeCache) -> Entries:
     stored = store.open(table.name)
     layout = stored.layout
-    form = form if layout.width == 1 else Form.BYTES
+    form = form if layout.width <= 1 + (form is Form.RESIDUES) else Form.BYTES
     content = cache.open(stored, form, usable_cores())
     return Entries.of(
         start=content,
         size=content.nbytes,
-        row_size=form.size(1, layout.columns, layout.width),
-        width=0 if form is Form.WINDOW else layout.width,
+        row_size=layout.columns if form is Form.RESIDUES else form.size(1, layout.columns, layout.width),
+        width=layout.width * (form is Form.BYTES),
+        is_relative=form is Form.RESIDUES,
         base=window_base(stored),
         compression=compression_in(stored.definition),
     )
@@ -87,3 +93,24 @@ def value_at(entries: Entries, place: int) -> int:
             pointer_at(place >> 2, np.uint16)[0] if entries.width == 2 else pointer_at(place >> 2, np.uint32)[0]
         )
     return NO_PATH if value == (1 << 8 * entries.width) - 2 else value
+
+
+@helper
+def residue_at(entries: Entries, row: int, slot: int) -> int:
+    place = 4 * entries.start + row * entries.row_size + slot
+    return byte_at(place) >> 2 * (place & 3) & 3
+
+
+@helper
+def value_beside(entries: Entries, row: int, slot: int, memo: int, neighbours: Pointer, own: Pointer) -> int:
+    """In any form. A relative one reads a neighbour's value at place `memo` of some words, and writes its own."""
+    if not entries.is_relative:
+        return value_at(entries, place_of(entries, row, slot))
+    residue, near = residue_at(entries, row, slot), widened(pointer_at(address_of(neighbours), np.uint16)[memo])
+    value = pointer_at(address_of(own), np.uint16)[memo] = near - 1 + (residue + 3 * 65536 + 1 - near) % 3
+    return NO_PATH if residue == NO_RESIDUE else value
+
+
+def memo_words(values: Sequence[int]) -> list[int]:
+    """What `value_beside` reads."""
+    return list(np.array([*values, *[0] * (-len(values) % MEMOS_PER_WORD)], np.uint16).view(np.int64).tolist())

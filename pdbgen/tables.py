@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 AUTO, BEST, EXACT = "auto", "best", "exact"
 _MAX_FOREIGN_BITMAPS = 4
+PACKED_FROM = 1 << 16
+"""A table of fewer entries stays in the processor's cache as it is, so a search does not pack it."""
 
 
 class Table(Protocol):

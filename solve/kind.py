@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from pdbgen.building import BuiltTable
 from pdbgen.capacity import Capacity
@@ -110,10 +110,13 @@ class Unfinished(Protocol):
 
     @property
     def is_resident(self) -> bool:
-        """Whether it lives on the worker that had its last turn. That worker then does nothing else."""
+        """Whether it lives on the workers that have had turns of it. They do nothing else until it ends."""
 
-    def take(self, parts: int) -> Any | None:
-        """About one of `parts` equal shares of the work left, or None if workers have all of it."""
+    def take(self, parts: int, seat: int = 0) -> Any | None:
+        """About one of `parts` equal shares of the work left, or None if there is none for this worker.
+
+        A resident search's workers have seats from 0, in the order in which they came. One more may ask for the next.
+        """
 
     def give_back(self, outcome: Any) -> Result | None:
         """Takes in what a worker made of a piece. Returns the result once there is one."""
@@ -129,6 +132,13 @@ class Solver(Protocol):
         """Outcomes for the first of these ids and problems, or none beside a resident. The last may be unfinished."""
 
     def resume(self, piece: Any, seconds: float) -> Any: ...
+
+
+@runtime_checkable
+class Keeper(Protocol):
+    """A solver that cannot tell by itself when its resident search has ended."""
+
+    def release(self) -> None: ...
 
 
 class Kind(Protocol):

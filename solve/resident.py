@@ -62,9 +62,11 @@ class Standing:
     def restored(cls, name: str, problem: Any, saved: Mapping[str, Any]) -> "Standing":
         return cls(name, problem, saved, saved["seconds"])
 
-    def take(self, parts: int) -> "Standing | None":
-        was_out, self.is_out = self.is_out, True
-        return None if was_out else replace(self)
+    def take(self, parts: int, seat: int = 0) -> "Standing | None":
+        if seat or self.is_out:
+            return None
+        self.is_out = True
+        return replace(self)
 
     def give_back(self, outcome: "Standing") -> Result | None:
         vars(self).update(vars(outcome))

@@ -15,7 +15,7 @@ from typing import Any, Protocol
 
 from solve.crew import Crew
 from solve.feed import POLL_SECONDS, Numbered
-from solve.kind import Instance, Solver, Unfinished
+from solve.kind import Instance, Keeper, Solver, Unfinished
 from solve.results import Result
 from workers.pool import Pool, WorkerLostError
 
@@ -70,7 +70,7 @@ class Runner:
         self._instances: dict[int, Instance] = {}
         """Of the unfinished searches."""
         self._residents: dict[int, int] = {}
-        """For each worker that has a resident search, its position."""
+        """For each worker that has a resident search, its position; in the order of their seats."""
         self._turns: dict[Future[Any], _Turn] = {}
         self._group_limits: dict[int, int] = {}
         """For instances that were on a worker when it died. Ever smaller groups single out one that kills."""
@@ -157,12 +157,23 @@ class Runner:
             self._start(worker, idle)
             return
         parts = 1 if self._waiting or len(self._crew.solvers) == 1 else 3 * len(self._crew.solvers)
-        for position in unattended or sorted(self._unfinished.keys() - set(self._residents.values())):
-            if (piece := self._unfinished[position].take(parts)) is not None:
+        for position in unattended or sorted(self._unfinished, key=lambda each: (len(self._seated(each)), each)):
+            seat = [*self._seated(position), worker].index(worker)
+            if (piece := self._unfinished[position].take(parts, seat)) is not None:
                 call = self._crew.solvers[worker].call(_resume, piece)
                 self._turns[call] = _Turn(worker, position, search=self._unfinished[position])
                 self._note_residence(worker, position)
                 return
+
+    def _seated(self, position: int) -> list[int]:
+        return [worker for worker, own in self._residents.items() if own == position]
+
+    def _let_go(self, position: int) -> tuple[Unfinished, Instance]:
+        for worker in self._seated(position):
+            del self._residents[worker]
+            if worker in self._crew.solvers:
+                self._crew.solvers[worker].call(_release)
+        return self._unfinished.pop(position), self._instances.pop(position)
 
     def _note_residence(self, worker: int, position: int) -> None:
         if self._unfinished[position].is_resident:
@@ -192,8 +203,7 @@ class Runner:
             self._strikes.pop(turn.position, None)
         if (result := search.give_back(outcome)) is None:
             return []
-        del self._unfinished[turn.position], self._instances[turn.position]
-        self._residents.pop(turn.worker, None)
+        self._let_go(turn.position)
         if self._checkpoints and result.status == "timeout":
             self._checkpoints.save_progress(turn.position, search.saved())
         return [(turn.position, result)]
@@ -217,12 +227,12 @@ class Runner:
     def _make_up_for(self, turn: _Turn) -> Finished:
         """Only a worker's first lost turn can have killed it."""
         was_running = self._crew.lose(turn.worker)
-        searches = {self._residents.pop(turn.worker)} if turn.worker in self._residents else set()
+        searches = {self._residents[turn.worker]} if turn.worker in self._residents else set()
         if turn.search is not None and turn.search is self._unfinished.get(turn.position):
             searches.add(turn.position)
         failed = []
         for position in searches:
-            search, instance = self._unfinished.pop(position), self._instances.pop(position)
+            search, instance = self._let_go(position)
             if self._is_struck_out(position):
                 failed.append((position, instance))
             else:
@@ -251,3 +261,8 @@ def _start(solver: Solver, instances: Sequence[tuple[str, Any]]) -> Sequence[Res
 
 def _resume(solver: Solver, piece: Any) -> Any:
     return solver.resume(piece, TURN_SECONDS)
+
+
+def _release(solver: Solver) -> None:
+    if isinstance(solver, Keeper):
+        solver.release()

@@ -122,7 +122,7 @@ def _companion_of(path: Path, suffix: str) -> Source | None:
 def _is_typed_instance(argument: str) -> bool:
     is_board = re.fullmatch(r"[\d\s,;/()\[\]_xX-]+", argument) and re.search(r"\d\W+\d", argument)
     is_words = re.fullmatch(
-        r"[^./\\]*(\S\s+\S|['\u2019])[^./\\]*|[A-Za-z]{24}|[A-Za-z]{54}|[URFDLB]2?|[0-9]+", argument
+        r"[^./\\]*(\S\s+\S|['\u2019])[^./\\]*|[A-Za-z]{24}|[A-Za-z]{54}|[URFDLB]2?| ?-?[0-9]+", argument
     )
     return bool(is_board or is_words) or argument.lstrip().startswith("{")
 

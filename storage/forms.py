@@ -16,6 +16,9 @@ class Form(enum.Enum):
     """Each distance as it is stored."""
     BITS = "bits"
     """Bit 1 of each distance. Where every move changes the distance by one, that tells which way."""
+    RESIDUES = "residues"
+    """Each distance modulo 3, or 3 if it is unreachable, in two bits. Where no move changes the distance by more than
+    one, that tells by how much."""
     WINDOW = "window"
     """Two bits of how far each distance is above `window_base`, up to 3. They need no neighbour's value.
 
@@ -26,7 +29,7 @@ class Form(enum.Enum):
     def size(self, rows: int, columns: int, width: int = 1) -> int:
         if self is Form.WINDOW:
             return rows * -(-columns // LINE_ENTRIES) * LINE_BYTES
-        return rows * columns * width if self is Form.BYTES else -(-rows * columns // 8)
+        return -(-rows * columns * {Form.BYTES: 8 * width, Form.RESIDUES: 2, Form.BITS: 1}[self] // 8)
 
     def pack(self, distances: NDArray[Any], table: StoredTable) -> NDArray[np.uint8]:
         """Some whole rows, which it may overwrite."""
@@ -35,6 +38,8 @@ class Form(enum.Enum):
         if self is Form.BYTES:
             return distances.reshape(-1).view(np.uint8)
         # Builders make every chunk but the last a multiple of 8 entries, so packed chunks join up.
+        if self is Form.RESIDUES:
+            return _residues(distances.reshape(-1), table.layout.unreachable)
         distances &= 2
         return np.packbits(distances.reshape(-1), bitorder="little")
 
@@ -42,6 +47,14 @@ class Form(enum.Enum):
 def window_base(table: StoredTable) -> int:
     """The window is the commonest distance and its two neighbours, as a search spends its time among those."""
     return max(table.histogram.index(max(table.histogram)) - 2, 0)
+
+
+def _residues(distances: NDArray[Any], unreachable: int) -> NDArray[np.uint8]:
+    residues = (distances - distances // 3 * 3).astype(np.uint8, copy=False)  # NumPy vectorises // but not %
+    residues[distances == unreachable] = 3
+    fours = np.pad(residues, (0, -len(residues) % 4)).view("<u4")
+    fours *= 1 << 24 | 1 << 18 | 1 << 12 | 1 << 6  # brings the four into the top byte
+    return np.ascontiguousarray(fours.view(np.uint8)[3::4])
 
 
 def _windows(distances: NDArray[np.uint8], base: int) -> NDArray[np.uint8]:

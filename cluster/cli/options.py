@@ -86,7 +86,8 @@ class PatternCommand(click.Command):
             ):
                 spelt_out.append("--pattern")
             # A burnt stack may start with a minus.
-            spelt_out.append(f" {argument}" if re.match(r"-\d+[\s,]", argument) else argument)
+            is_value = argument[1:].isdecimal() and "".join(spelt_out[-1:]).startswith("--")
+            spelt_out.append(f" {argument}" if re.match(r"-\d+([\s,]|$)", argument) and not is_value else argument)
         return super().parse_args(ctx, spelt_out)
 
 

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pdbgen.bfs.space import BlockSpace, Edges, SlotMoves
-from pdbgen.tables import foreign_bitmaps, lossy_compression
+from pdbgen.tables import PACKED_FROM, foreign_bitmaps, lossy_compression
+from storage.forms import Form
 
 INDEX_SCHEME = "hanoi-digits/1"
 _MOST_SLOTS = 1 << 14
@@ -75,8 +76,12 @@ class HanoiTable:
         )
 
     @property
+    def search_form(self) -> Form:
+        return Form.RESIDUES if self.compression == 1 and self.stored_entries >= PACKED_FROM else Form.BYTES
+
+    @property
     def search_bytes(self) -> int:
-        return self.stored_entries * (2 if self.discs > (7 if self.pegs == 3 else 18) else 1)
+        return self.search_form.size(1, self.stored_entries, 2 if self.discs > (7 if self.pegs == 3 else 18) else 1)
 
     def build_bytes(self, workers: int) -> float:
         return self.searched_entries * (3 + self.distance_bits + foreign_bitmaps(workers)) // 8

@@ -4,15 +4,17 @@ from collections.abc import Sequence
 from typing import cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pdbgen.bfs.space import ROW_STATES
-from pdbgen.entries import NO_PATH, Entries, open_entries, place_of, value_at
+from pdbgen.entries import NO_PATH, NO_RESIDUE, Entries, memo_words, open_entries, residue_at, value_beside
 from pdbgen.estimating import ESTIMATE, Estimator
-from pdbgen.kernels.compiling import helper, routine
-from pdbgen.kernels.intrinsics import Pointer, on_stack
+from pdbgen.kernels.compiling import helper, kernel, routine
+from pdbgen.kernels.intrinsics import Pointer, on_stack, pointer
 from pdbgen.kernels.structs import Int64s, Struct, UInt8s, struct, struct_at
 from pdbgen.puzzle import Recipe
-from pdbgen.rules.machine import Numbering, number_of, numbering_of
+from pdbgen.rules.machine import Machine, Numbering, number_of, numbering_of
+from pdbgen.rules.space import list_earlier
 from pdbgen.rules.system import MAX_VALUES, MAX_VARIABLES, RuleSystem
 from pdbgen.rules.table import RuleTable
 from pdbgen.tiles.lookup import NOT_A_BOARD
@@ -29,44 +31,93 @@ class _Lookup(Struct):
     """`[kept variable, value]`"""
     numbering: Numbering
     entries: Entries
+    memo: int
+    backwards: Machine
+    """Of a relative table's own system."""
 
 
 @struct
 class Lookups(Struct):
     first: _Lookup
     whole: Numbering
+    memos: int
+    """How many tables are relative."""
+    most_neighbours: int
     memory: int
 
 
-def open_lookups(system: RuleSystem, recipe: Recipe, store: TableStore, cache: NodeCache) -> Lookups:
+def open_lookups(
+    system: RuleSystem, recipe: Recipe, store: TableStore, cache: NodeCache, *, for_search: bool
+) -> Lookups:
     first: _Lookup | int = 0
-    memory = 0
+    memory = memos = most_neighbours = 0
     for table in cast(Sequence[RuleTable], recipe.tables):
         kept = {variable: values for variable, values in enumerate(table.value_maps) if values is not None}
         maps = np.array([np.resize(values, MAX_VALUES) for values in kept.values()], np.uint8)
-        entries = open_entries(table, Form.BYTES, store, cache)
+        entries = open_entries(table, table.search_form if for_search else Form.BYTES, store, cache)
+        space = table.space() if entries.is_relative else None
         first = _Lookup.of(
             following=first,
             kept=np.array(list(kept)),
             value_maps=maps,
             numbering=numbering_of(table.system),
             entries=entries,
+            memo=memos,
+            backwards=space.machine if space else 0,
         )
-        memory += entries.size
-    return Lookups.of(first=first, whole=numbering_of(system), memory=memory)
+        memory, memos = memory + entries.size, memos + entries.is_relative
+        most_neighbours = max(most_neighbours, space.most_predecessors if space else 0)
+    return Lookups.of(
+        first=first, whole=numbering_of(system), memos=memos, most_neighbours=most_neighbours, memory=memory
+    )
 
 
 @helper
-def estimate_state(lookups: Lookups, state: Pointer) -> int:
+def _image_of(lookup: _Lookup, state: Pointer) -> int:
+    image = on_stack(MAX_VARIABLES)
+    for place in range(lookup.numbering.variables):
+        image[place] = lookup.value_maps[place * MAX_VALUES + state[lookup.kept[place]]]
+    return number_of(lookup.numbering, image)
+
+
+@helper
+def estimate_state(lookups: Lookups, state: Pointer, neighbours_memo: Pointer, memo: Pointer) -> int:
     """If the rules only shuffle values, the state has the goal's."""
-    greatest, lookup, image = 0, lookups.first, on_stack(MAX_VARIABLES)
+    greatest, lookup = 0, lookups.first
     while lookup:
-        for place in range(lookup.numbering.variables):
-            image[place] = lookup.value_maps[place * MAX_VALUES + state[lookup.kept[place]]]
-        row, slot = divmod(number_of(lookup.numbering, image), ROW_STATES)
-        greatest = max(greatest, value_at(lookup.entries, place_of(lookup.entries, row, slot)))
+        row, slot = divmod(_image_of(lookup, state), ROW_STATES)
+        greatest = max(greatest, value_beside(lookup.entries, row, slot, lookup.memo, neighbours_memo, memo))
         lookup = lookup.following
     return greatest
+
+
+def memo_of(lookups: Lookups, state: bytes) -> list[int]:
+    values, found = np.zeros(lookups.memos, np.int64), np.empty(2 * lookups.most_neighbours, np.int64)
+    if lookups.memos:
+        _walk_to_goals(lookups.address, np.array(list(state)), values, found)
+    return memo_words(values.tolist())
+
+
+@kernel
+def _walk_to_goals(address: int, state: NDArray[np.int64], values: NDArray[np.int64], found: NDArray[np.int64]) -> None:
+    lookup = struct_at(Lookups, address).first
+    while lookup:
+        image = _image_of(lookup, pointer(state)) if lookup.entries.is_relative else -1
+        while image >= 0:
+            image = _step_nearer(lookup, image, pointer(found))
+            values[lookup.memo] += image >= 0
+        lookup = lookup.following
+
+
+@helper
+def _step_nearer(lookup: _Lookup, image: int, found: Pointer) -> int:
+    """-1 at a goal, or where there is no path."""
+    own = residue_at(lookup.entries, image // ROW_STATES, image % ROW_STATES)
+    for number in range(list_earlier(lookup.backwards, lookup.numbering, image, found) * (own != NO_RESIDUE)):
+        near: int = found[2 * number]
+        if residue_at(lookup.entries, near // ROW_STATES, near % ROW_STATES) == (own + 2) % 3:
+            return near
+    return -1
 
 
 @routine(ESTIMATE)
@@ -82,9 +133,9 @@ def _estimate(address: int, cells: Pointer) -> int:
     for value in range(whole.sizes[0] * whole.is_arranged):
         if counts[value] != whole.counts[value]:
             return NO_PATH
-    return estimate_state(lookups, cells)
+    return estimate_state(lookups, cells, cells, cells)
 
 
 def estimator_of(system: RuleSystem, recipe: Recipe, store: TableStore, cache: NodeCache) -> Estimator:
-    lookups = open_lookups(system, recipe, store, cache)
+    lookups = open_lookups(system, recipe, store, cache, for_search=False)
     return Estimator.of(_estimate, lookups, len(system.sizes), lookups.memory, not recipe.is_compressed)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pdbgen.bfs.by_cost import list_predecessors
 from pdbgen.bfs.space import StateSpace
-from pdbgen.kernels.compiling import implements, kernel
+from pdbgen.kernels.compiling import helper, implements, kernel
 from pdbgen.kernels.intrinsics import Pointer, lowest_bit, on_stack, pointer
 from pdbgen.kernels.structs import struct_at
 from pdbgen.rules.machine import (
@@ -33,9 +33,9 @@ class _Backwards(NamedTuple):
 class RuleSpace(StateSpace):
     def __init__(self, system: RuleSystem) -> None:
         undone = [outcome for rule in system.rules for outcome in system.outcomes(rule.undone)]
-        self._system, self._machine, self._numbering = system, machine_of(system.sizes, undone), numbering_of(system)
+        self._system, self.machine, self._numbering = system, machine_of(system.sizes, undone), numbering_of(system)
         self.size, self.most_predecessors = system.states, len(undone)
-        self.steps = _Backwards(self._machine.address, self._numbering.address)
+        self.steps = _Backwards(self.machine.address, self._numbering.address)
         self.usual_cost = max(statistics.median_low([rule.cost for rule in system.rules] or [1]) // 2, 1)
 
     def goals(self) -> NDArray[np.int64]:
@@ -58,7 +58,12 @@ def _number_of(address: int, state: NDArray[np.int64]) -> int:
 
 @implements(list_predecessors, _Backwards)
 def _list_predecessors(steps: _Backwards, state: int, found: Pointer) -> int:
-    machine, numbering = struct_at(Machine, steps.machine), struct_at(Numbering, steps.numbering)
+    return list_earlier(struct_at(Machine, steps.machine), struct_at(Numbering, steps.numbering), state, found)
+
+
+@helper
+def list_earlier(machine: Machine, numbering: Numbering, state: int, found: Pointer) -> int:
+    """Pairs of a state's number and a cost, from the machine of the undone rules."""
     values, earlier, count = on_stack(MAX_VARIABLES), on_stack(MAX_VARIABLES), 0
     write_state(numbering, state, values)
     for word in range(machine.words):

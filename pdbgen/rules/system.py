@@ -5,7 +5,7 @@ import itertools
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 MAX_VARIABLES = MAX_VALUES = 256
@@ -67,6 +67,13 @@ class RuleSystem:
         if self.counts is None:
             return math.prod(self.sizes)
         return math.factorial(len(self.sizes)) // math.prod(map(math.factorial, self.counts))
+
+    @property
+    def is_undirected(self) -> bool:
+        """Whether every rule costs 1 and another plainly undoes it. No move then changes a distance by more than 1."""
+        unchanged = [range(size) for size in self.sizes]
+        undone = replace(self, rules=tuple(rule.undone for rule in self.rules)).abstracted(unchanged).rules
+        return all(rule.cost == 1 for rule in undone) and set(undone) == set(self.abstracted(unchanged).rules)
 
     def free_symbols(self, terms: Terms, bound: Terms = ()) -> dict[int, int]:
         """With the sizes of their domains."""

@@ -11,7 +11,8 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from pdbgen.rules.system import RuleSystem
-from pdbgen.tables import compression_in, lossy_compression, name_for
+from pdbgen.tables import PACKED_FROM, compression_in, lossy_compression, name_for
+from storage.forms import Form
 
 if TYPE_CHECKING:
     from pdbgen.rules.space import RuleSpace
@@ -77,10 +78,15 @@ class RuleTable:
     def stored_entries(self) -> int:
         return self.searched_entries // self.compression
 
+    @functools.cached_property
+    def search_form(self) -> Form:
+        is_packed = self.compression == 1 and self.stored_entries >= PACKED_FROM and self.system.is_undirected
+        return Form.RESIDUES if is_packed else Form.BYTES
+
     @property
     def search_bytes(self) -> int:
         dearest = max((rule.cost for rule in self.system.rules), default=1)
-        return self.stored_entries * (1 if dearest <= 2 else 2 if dearest <= 500 else 4)
+        return self.search_form.size(1, self.stored_entries, 1 if dearest <= 2 else 2 if dearest <= 500 else 4)
 
     def build_bytes(self, workers: int) -> float:
         return 5 * self.searched_entries

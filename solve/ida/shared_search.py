@@ -77,7 +77,7 @@ class SharedSearch:
         self._incumbent: bytes | None = None
         self._solutions: list[bytes] = []
 
-    def take(self, parts: int) -> Piece | None:
+    def take(self, parts: int, seat: int = 0) -> Piece | None:
         while self._waiting and len(self._waiting) + len(self._out) < parts:
             largest = max(range(len(self._waiting)), key=lambda number: len(self._waiting[number]))
             if not isinstance(work := self._waiting[largest], Subtrees) or len(work) < 2:

@@ -107,7 +107,7 @@ class PuzzleKind:
         if recipe is None:
             states = [state for state in open_states if self._puzzle.own_tables(state) is None]
             ladder, count = self._recipes.ladder(setting.capacity.store), count * len(states) // len(sample)
-            recipe = climb(ladder, searches.searcher, states, count, self._costs(), setting)
+            recipe = climb(ladder, searches.solver, states, count, self._costs(), setting)
         return partial(searches.solver, recipe)
 
     def _costs(self) -> Costs:

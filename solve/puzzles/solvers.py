@@ -9,16 +9,18 @@ from pdbgen.hanoi.puzzle import Hanoi
 from pdbgen.permutations.puzzle import GAP, PermutationPuzzle
 from pdbgen.puzzle import Puzzle, Recipe
 from pdbgen.rules.puzzle import RulePuzzle
-from solve.astar.solver import AStar, Graph
+from solve.graphs.solver import GraphSolver
+from solve.graphs.steps import Graph
+from solve.graphs.strategies import ASTAR, STRATEGIES
+from solve.graphs.team import Team
 from solve.ida.records import Terms, in_nanoseconds
 from solve.ida.rows import RowSolver
 from solve.ida.shared_search import SharedSearch
-from solve.kind import Instance, Solver, Unfinished
+from solve.kind import Instance, Unfinished
 from solve.puzzles.by_gaps import gap_solver
 from solve.puzzles.by_tables import table_solver
 from solve.puzzles.rule_graph import RuleGraph
 from solve.puzzles.towers import TowerGraph
-from solve.resident import ResidentSolver, Standing
 from storage.cache import NodeCache
 from storage.files import Location
 from storage.tables import TableStore
@@ -42,11 +44,7 @@ class Searches:
     timeout: float | None = None
     wants_all: bool = False
 
-    def solver(self, recipe: Recipe) -> Solver:
-        searcher = self.searcher(recipe)
-        return searcher if isinstance(searcher, RowSolver) else ResidentSolver(searcher, self.timeout)
-
-    def searcher(self, recipe: Recipe) -> RowSolver | AStar:
+    def solver(self, recipe: Recipe) -> RowSolver | GraphSolver:
         puzzle, tables = self.puzzle, (recipe, self.store, NodeCache(self.cache))
         if isinstance(puzzle, PermutationPuzzle):
             terms = self._terms(puzzle)
@@ -58,12 +56,12 @@ class Searches:
         assert isinstance(puzzle, Hanoi | RulePuzzle)
         graph: Graph = TowerGraph(puzzle, *tables) if isinstance(puzzle, Hanoi) else RuleGraph(puzzle, *tables)
         memory = max(self.memory - sum(table.search_bytes for table in recipe.tables), 0) // self.workers
-        return AStar(graph, puzzle.goal, min(memory, usable_memory()))
+        return GraphSolver(graph, STRATEGIES[ASTAR], min(memory, usable_memory()), self.timeout, puzzle.goal)
 
     def restored(self, instance: Instance, saved: Mapping[str, Any]) -> Unfinished:
         if isinstance(self.puzzle, PermutationPuzzle):
             return SharedSearch.restored(instance.id, instance.problem, self._terms(self.puzzle), saved)
-        return Standing.restored(instance.id, instance.problem, saved)
+        return Team(instance.id, instance.problem, STRATEGIES[ASTAR], self.timeout, saved["seconds"])
 
     def _terms(self, puzzle: PermutationPuzzle) -> Terms:
         spell = partial(_spell, puzzle.move_names)

@@ -4,19 +4,19 @@ Between two whole towers, it is enough to clear the smaller discs onto the other
 largest disc first moves, and undoes the like after its last move; and the first half, mirrored, gives the second.
 """
 
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from pdbgen.hanoi.lookup import Towers, estimate_packed, open_towers
+from pdbgen.hanoi.lookup import Towers, estimate_packed, find_tops, memo_of, open_towers
 from pdbgen.hanoi.puzzle import MAX_PEGS, Hanoi
-from pdbgen.kernels.compiling import helper, implements
+from pdbgen.kernels.compiling import implements
 from pdbgen.kernels.intrinsics import Pointer, on_stack, shifted
 from pdbgen.kernels.structs import struct_at
 from pdbgen.puzzle import ZERO, Recipe
 from pdbgen.tables import EXACT
-from solve.astar import search
-from solve.astar.search import COST, LINK, STATE
-from solve.astar.solver import Query
+from solve.graphs import steps
+from solve.graphs.steps import COST, LINK, STATE, Query
 from storage.cache import NodeCache
 from storage.tables import TableStore
 
@@ -30,70 +30,66 @@ class _Space(NamedTuple):
 
 
 class TowerGraph:
-    """See `solve.astar.solver.Graph`."""
+    """See `solve.graphs.steps.Graph`."""
 
     def __init__(self, puzzle: Hanoi, recipe: Recipe, store: TableStore, cache: NodeCache) -> None:
         has_middle = puzzle.discs > 1 and all(table.name in store for table in puzzle.to_middle.tables)
         self._puzzle, self._is_exact = puzzle, recipe.name == EXACT
-        self._towers = open_towers(puzzle, recipe, store, cache)
-        self._middle = open_towers(puzzle, puzzle.to_middle if has_middle else Recipe(puzzle, ZERO), store, cache)
+        self._towers = open_towers(puzzle, recipe, store, cache, for_search=True)
+        middle = puzzle.to_middle if has_middle else Recipe(puzzle, ZERO)
+        self._middle = open_towers(puzzle, middle, store, cache, for_search=True)
 
     def query(self, state: bytes) -> Query:
-        puzzle, most_moves = self._puzzle, self._puzzle.pegs**2
+        puzzle = self._puzzle
         if self._is_exact or not (tower := puzzle.tower_in(state)):
             space = _Space(self._towers.address, len(state.rstrip(puzzle.goal[:1])), self._packed(puzzle.goal), False)
-            return Query(space, [self._packed(state)], most_moves, self._answer)
+            return self._query(space, self._towers, self._packed(state), self._answer)
         # The tower is put on the first peg, and the discs that stay still where the tables count them as home.
         start = bytes(tower - 1).ljust(puzzle.discs, b"\1")
         space = _Space(self._middle.address, tower - 1, 0, True)
-        return Query(space, [self._packed(start)], most_moves, partial(self._mirrored, state[0]))
+        return self._query(space, self._middle, self._packed(start), partial(self._mirrored, state[0]))
+
+    def _query(
+        self, space: _Space, towers: Towers, start: int, answer: Callable[[list[int]], tuple[str, int]]
+    ) -> Query:
+        slow_bits = -1 << space.discs * 2 // 5 * towers.peg_bits  # on four pegs, one move in 50 is of a seventh disc
+        return Query(space, [start], towers.pegs**2, answer, memo_of(towers, start), [slow_bits])
 
     def _packed(self, state: bytes) -> int:
         return sum(peg << disc * self._puzzle.peg_bits for disc, peg in enumerate(state))
 
-    def _answer(self, moves: list[int], cost: int) -> tuple[str, int]:
-        return " ".join("{}>{}".format(*divmod(move, MAX_PEGS)) for move in moves), cost
+    def _answer(self, moves: list[int]) -> tuple[str, int]:
+        return " ".join("{}>{}".format(*divmod(move, MAX_PEGS)) for move in moves), len(moves)
 
-    def _mirrored(self, own_peg: int, moves: list[int], cost: int) -> tuple[str, int]:
+    def _mirrored(self, own_peg: int, moves: list[int]) -> tuple[str, int]:
         last, pairs = self._puzzle.pegs - 1, [divmod(move, MAX_PEGS) for move in moves]
         mirror, real = {0: last, last: 0}, {0: own_peg, own_peg: 0}
         pairs += [(0, last), *((mirror.get(to, to), mirror.get(source, source)) for source, to in pairs[::-1])]
-        return self._answer(
-            [real.get(source, source) * MAX_PEGS + real.get(to, to) for source, to in pairs], len(pairs)
-        )
+        return self._answer([real.get(source, source) * MAX_PEGS + real.get(to, to) for source, to in pairs])
 
 
-@helper
-def _find_tops(space: _Space, state: int, tops: Pointer) -> None:
-    towers = struct_at(Towers, space.towers)
-    for peg in range(towers.pegs):
-        tops[peg] = space.discs
-    for disc in range(space.discs - 1, -1, -1):
-        tops[state >> disc * towers.peg_bits & (1 << towers.peg_bits) - 1] = disc
-
-
-@implements(search.list_successors, _Space)
-def _list_successors(space: _Space, state: Pointer, found: Pointer) -> int:
+@implements(steps.list_successors, _Space)
+def _list_successors(space: _Space, state: Pointer, found: Pointer, node_words: int) -> int:
     towers, tops, count = struct_at(Towers, space.towers), on_stack(MAX_PEGS), 0
-    _find_tops(space, state[0], tops)
+    find_tops(towers, state[0], space.discs, tops)
     for source in range(towers.pegs):
         for target in range(towers.pegs):
-            node = shifted(found, count * (STATE + 1))
+            node = shifted(found, count * node_words)
             node[COST], node[LINK] = 1, source * MAX_PEGS + target
             node[STATE] = state[0] ^ (source ^ target) << tops[source] * towers.peg_bits
             count += tops[source] < tops[target]
     return count
 
 
-@implements(search.estimate, _Space)
-def _estimate(space: _Space, state: Pointer) -> int:
-    return estimate_packed(struct_at(Towers, space.towers), state[0])
+@implements(steps.estimate, _Space)
+def _estimate(space: _Space, state: Pointer, neighbour: Pointer) -> int:
+    return estimate_packed(struct_at(Towers, space.towers), state[0], shifted(neighbour, 1), shifted(state, 1))
 
 
-@implements(search.is_goal, _Space)
+@implements(steps.is_goal, _Space)
 def _is_goal(space: _Space, state: Pointer) -> bool:
     if not space.stops_in_middle:
         return bool(state[0] == space.goal)
-    tops = on_stack(MAX_PEGS)
-    _find_tops(space, state[0], tops)
-    return bool(tops[0] == tops[struct_at(Towers, space.towers).pegs - 1])
+    towers, tops = struct_at(Towers, space.towers), on_stack(MAX_PEGS)
+    find_tops(towers, state[0], space.discs, tops)
+    return bool(tops[0] == tops[towers.pegs - 1])

@@ -49,7 +49,7 @@ class Walk:
     status: int = PAUSED
     is_out: bool = False
 
-    def take(self, parts: int) -> "Walk | None":
+    def take(self, parts: int, seat: int = 0) -> "Walk | None":
         was_out, self.is_out = self.is_out, True
         return None if was_out else replace(self, bounds=[*self.bounds], counts=[*self.counts], is_out=False)
 

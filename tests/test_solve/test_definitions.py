@@ -78,6 +78,10 @@ def test_sliding_tiles_as_rules_agree_with_the_built_in_on_any_shards(tmp_path):
     built = [pdbgen.build(file, "exact", store=tmp_path / str(workers), workers=workers)[0] for workers in (1, 3)]
     assert built[0].histogram == pdbgen.build("8-puzzle", "exact")[0].histogram
     assert running.stored_files(tmp_path / "1") == running.stored_files(tmp_path / "3")
+    boards = ["8 6 7 2 5 4 3 b 1", "b 2 1 3 4 5 6 7 8", "1 b 2 3 4 5 6 7 8"]
+    for options in ({"heuristic": "exact"}, {"patterns": ["b,1-6", "b,3-8", "b,1"]}):
+        assert [each.cost for each in solve.batch(file, boards, cache=tmp_path, **options)] == [27, None, 1]
+    assert sorted(each.stat().st_size // 1000 for each in tmp_path.glob("*.residues")) == [46, 46, 91]
     dear = written(tmp_path, "dear.psvn", sliding_psvn(3, 3, 100_000))
     results = solve.batch(
         dear, ["8 6 7 2 5 4 3 B 1", "b 2 1 3 4 5 6 7 8", "b 1 1 3 4 5 6 7 8"], patterns=["b,1-4", "b,5-8"]

@@ -212,6 +212,16 @@ def test_towers_take_the_frame_stewart_numbers():
     assert starved.status == "gave-up" and starved.lower_bound > 0
 
 
+@pytest.mark.parametrize(("name", "heuristic"), [("hanoi:4,9", "8-1"), ("hanoi:3,12", "11-1"), ("hanoi:5,8", "7-1")])
+def test_disc_tables_take_two_bits_an_entry(name, heuristic, tmp_path):
+    puzzle = open_puzzle(name)
+    states = [list(puzzle.random_state(random.Random(seed))) for seed in range(8)]
+    results = list(solve.batch(name, states, heuristic=heuristic, cache=tmp_path))
+    pdbgen.build(name, "exact")
+    assert [each.cost for each in results] == pdbgen.load(name, "exact")(np.array(states)).tolist()
+    assert next(tmp_path.glob("*.residues")).stat().st_size <= puzzle.pegs ** (puzzle.discs - 1) / 4 + 9
+
+
 def test_wide_stacks_are_solved():
     for name, moves, stack in (
         ("pancake:100", puzzles.pancake_moves, range(100)),

@@ -16,7 +16,7 @@ class Countdown:
     def __init__(self, name, turns):
         self.name, self.turns, self.is_out = name, turns, False
 
-    def take(self, parts):
+    def take(self, parts, seat):
         was_out, self.is_out = self.is_out, True
         return None if was_out else self.turns
 

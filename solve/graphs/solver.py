@@ -1,0 +1,72 @@
+"""Runs graph searches for one worker."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from solve.graphs.search import FULL, PAUSED
+from solve.graphs.share import Report, Share
+from solve.graphs.steps import Graph
+from solve.graphs.strategies import Strategy
+from solve.graphs.team import Order, Outcome, Team, Traced
+from solve.results import Result
+
+SHARED_TURN = 0.2
+"""Of the runner's. Post waits for the end of a turn, and a worker that lacks it expands nodes that may not matter."""
+
+
+class GraphSolver:
+    """See `solve.kind.Solver` and `solve.kind.Keeper`."""
+
+    def __init__(self, graph: Graph, strategy: Strategy, memory: int, timeout: float | None, easy: Any) -> None:
+        """Solving the `easy` problem loads the kernels, so that no instance is charged for that."""
+        self._graph, self._strategy, self._memory, self._timeout = graph, strategy, memory, timeout
+        self._share: Share | None = None
+        self.solves_within([easy], 1)
+
+    def solves_within(self, states: Sequence[Any], nodes: int) -> bool:
+        for state in states:
+            share, status = Share(self._graph.query(state), self._strategy, self._memory), PAUSED
+            while status == PAUSED and nodes > 0:
+                report = share.work(0)
+                status, nodes = report.status, nodes - report.generated
+            if status in (PAUSED, FULL):
+                return False
+        return True
+
+    def start(self, instances: Sequence[tuple[str, Any]], seconds: float) -> Sequence[Result | Team]:
+        outcomes: list[Result | Team] = []
+        deadline = time.monotonic() + seconds
+        for name, problem in instances:
+            if self._share or (outcomes and time.monotonic() > deadline):
+                break
+            team = Team(name, problem, self._strategy, self._timeout)
+            while True:
+                order = team.take(1)
+                assert order is not None
+                result = team.give_back(self.resume(order, deadline - time.monotonic()))
+                if result or time.monotonic() > deadline:
+                    break
+            outcomes.append(result or team)
+            if result:
+                self.release()
+        return outcomes
+
+    def resume(self, piece: Order, seconds: float) -> Outcome:
+        began = time.monotonic()
+        if piece.problem is not None:
+            self._share = Share(self._graph.query(piece.problem), self._strategy, self._memory, piece.seat)
+        share = self._share
+        assert share is not None
+        news: Report | Traced
+        if piece.trace:
+            moves, place = share.trace(piece.trace[0])
+            moves[:0] = piece.trace[1]
+            news = Traced(moves, place, None if place else share.query.answer(moves[::-1]))
+        else:
+            period = min(seconds * (SHARED_TURN if piece.seats > 1 else 1), piece.seconds_left)
+            news = share.work(began + period, piece.ceiling, piece.seats, piece.post)
+        return Outcome(piece.seat, time.monotonic() - began, news, share.query.has_equal_costs)
+
+    def release(self) -> None:
+        self._share = None
