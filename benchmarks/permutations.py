@@ -79,8 +79,8 @@ def ten_cubes(options: argparse.Namespace) -> None:
     )
 
 
-def _random(puzzle: object, seed: int, count: int = 100) -> str:
-    return run(PDBGEN, "generate", puzzle, "--count", count, "--seed", seed).output
+def _random(puzzle: object, seed: int, count: int = 100, *more: object) -> str:
+    return run(PDBGEN, "generate", puzzle, "--count", count, "--seed", seed, *more).output
 
 
 def token_batches(options: argparse.Namespace) -> None:
@@ -99,14 +99,14 @@ def towers(options: argparse.Namespace) -> None:
 
 
 def puzzle_pools(options: argparse.Namespace) -> None:
-    """Each through the API on a pool that is running, and as a whole command."""
+    """Each through the API on a pool that is running, and as a whole command. Hanoi's one instance is a hard one."""
     for puzzle, heuristic, count, walk in (
-        ("rubik", "large", 40, ("--walk", 17)),
+        ("rubik", "large", 20, ("--walk", 17)),
         ("pancake:60", "gap", 60, ()),
         ("topspin:16,4", "large", 500, ()),
-        ("hanoi:4,14", "12-2", 1, ()),
+        ("hanoi:4,15", "12-3", 1, None),
     ):
-        text = run(PDBGEN, "generate", puzzle, "--count", count, "--seed", options.seed, *walk).output
+        text = _random(puzzle, 1, 1) if walk is None else _random(puzzle, options.seed, count, *walk)
         solved(puzzle, run(PDBGEN, "generate", puzzle, "--walk", 3).output, heuristic)
         seconds = []
         for address, workers in ((None, 1), (None, 2), ("local", 2)):
