@@ -12,6 +12,7 @@ from clusters import checkpoint_cost, million_boards, shard_traffic, shared_tabl
 from hard_boards import easiest_twenty, fifty, first_ten, node_rate, one_board
 from harness import solved
 from permutations import definitions, four_cubes, puzzle_builds, puzzle_pools, ten_cubes, token_batches, towers
+from predictions import batch_times, heuristic_choice, model_errors, solution_ranges, talk_claims
 from stochastic_games import game_steps, many_games, one_game, rudich_games
 
 _TILES = (small_build, large_build, best_preset, fifteen, many_boards, start_up, handle, selection, classic_counts)
@@ -20,7 +21,9 @@ _BELIEFS = (vacuum_table, large_vacuum, kriegspiel_cases, kriegspiel_seven_ply, 
 _GAMES = (one_game, rudich_games, many_games, game_steps)
 _CLUSTERS = (million_boards, shared_tables, sixteen_shards, shard_traffic, checkpoint_cost)
 _PUZZLES = (puzzle_builds, four_cubes, ten_cubes, token_batches, towers, puzzle_pools, definitions)
-BENCHMARKS = {each.__name__: each for each in (*_TILES, *_HARD_BOARDS, *_BELIEFS, *_GAMES, *_CLUSTERS, *_PUZZLES)}
+_PREDICTIONS = (talk_claims, model_errors, solution_ranges, batch_times, heuristic_choice)
+_ALL = (*_TILES, *_HARD_BOARDS, *_BELIEFS, *_GAMES, *_CLUSTERS, *_PUZZLES, *_PREDICTIONS)
+BENCHMARKS = {each.__name__: each for each in _ALL}
 
 
 def main() -> None:

@@ -18,6 +18,8 @@ class Progress:
     task: str
     done: int
     total: int | None
+    seconds_left: float | None = None
+    """Where it is predicted from the work that remains."""
 
 
 Listener = Callable[[Notice | Progress], None]

@@ -7,7 +7,9 @@ require_unshadowed("solve")
 
 from solve.batches import batch
 from solve.belief.plan_graph import plan_dot, plan_text
+from solve.predicting import predict
+from solve.prediction.records import Prediction
 from solve.results import Result
 from solve.selecting import select
 
-__all__ = ["Result", "batch", "plan_dot", "plan_text", "select"]
+__all__ = ["Prediction", "Result", "batch", "plan_dot", "plan_text", "predict", "select"]

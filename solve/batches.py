@@ -7,7 +7,7 @@ from contextlib import closing
 from typing import Any
 
 from pdbgen.errors import InputError
-from pdbgen.events import Listener, Progress, ignore
+from pdbgen.events import Listener, Notice, Progress, ignore
 from pdbgen.tiles.patterns import Pattern
 from pdbgen.tiles.puzzle import Goal
 from solve.bundles import Packed
@@ -15,6 +15,7 @@ from solve.feed import SAMPLE_SIZE, Feed
 from solve.kind import Instance, Kind, Options, Setting, Solver, Unfinished
 from solve.kinds import open_kind
 from solve.parts import Part
+from solve.planning import Planner
 from solve.result_log import ResultLog
 from solve.results import Result
 from solve.runner import Finished, Runner
@@ -53,13 +54,12 @@ def batch(
     The other arguments are those of `pdbgen.build` and `pdbgen.load`.
 
     Args:
-        kind: `8-puzzle`, `15-puzzle`, `24-puzzle`, `tiles:WxH`, `vacuum`, `kriegspiel`, `contingent` or `ssg`.
+        kind: A puzzle, `vacuum`, `kriegspiel`, `contingent`, `ssg` or `pacman`.
         instances: A path, or any iterable, which is read lazily. A board is a sequence or an array of tiles,
             text, or a mapping with `id` and `board`. Any other instance is a mapping, as in its files.
         heuristic: A preset, `best` or a catalogue file. By default, the best stored one, or a stronger one
             if building it repays itself.
-        algorithm: For puzzles, `ida` or `textbook`, whose node counts compare with the literature. The
-            manual lists those of the other kinds.
+        algorithm: The manual lists those of each kind. By default, the fastest.
         all_solutions: Also list every optimal solution, in `solutions`.
         timeout: Seconds of the workers' time for each instance, building aside.
         choices: The kind's own options, such as `max_depth`, `max_moves` or `exact`.
@@ -70,12 +70,7 @@ def batch(
     opened = open_kind(kind, Options(heuristic, patterns, goal, blank, mirror, algorithm, all_solutions, choices))
     require_timeout(timeout)
     require_one_supply(opened, instances)
-    if isinstance(instances, str | os.PathLike):
-        feed = Feed.of_sources(opened, sources_of([instances]), listener)
-    elif instances is None:
-        feed = Feed.of_sources(opened, [], listener)
-    else:
-        feed = Feed.of_values(opened, [instances] if isinstance(instances, Mapping) else instances)
+    feed = feed_of(opened, instances, listener)
 
     def results() -> Iterator[Result]:
         with given_or_threads(pool, workers) as running:
@@ -84,6 +79,12 @@ def batch(
                 yield from ready
 
     return results()
+
+
+def feed_of(kind: Kind, instances: Iterable[Any] | Location | None, listener: Listener) -> Feed:
+    if instances is None or isinstance(instances, str | os.PathLike):
+        return Feed.of_sources(kind, sources_of([] if instances is None else [instances]), listener)
+    return Feed.of_values(kind, [instances] if isinstance(instances, Mapping) else instances)
 
 
 def require_timeout(timeout: float | None) -> None:
@@ -119,8 +120,11 @@ def solve_feed(
         guess = len(sample) * (PIPE_LENGTH_GUESS if len(sample) == SAMPLE_SIZE else 1)
         return guess if total is None else max(total - kept, len(sample))
 
-    with closing(Runner(setting.pool, _Work(kind, setting, sample, count), out).run(iter(feed))) as running:
-        yield from _in_order(running, feed, setting.listener, out)
+    planner = Planner()
+    with closing(Runner(setting.pool, _Work(kind, setting, sample, count), out, planner).run(iter(feed))) as running:
+        yield from in_order(running, feed, setting.listener, out, planner=planner)
+    if (saving := planner.saving()) is not None:
+        setting.listener(Notice(saving))
 
 
 class _Work:
@@ -144,8 +148,14 @@ class _Work:
         return self._kind.result_type(instance.id, "failed", message=message)
 
 
-def _in_order(
-    running: Iterator[Finished], feed: Feed, listener: Listener, out: ResultLog | None
+def in_order(
+    running: Iterator[Finished],
+    feed: Feed,
+    listener: Listener,
+    out: ResultLog | None = None,
+    *,
+    task: str = "solving",
+    planner: Planner | None = None,
 ) -> Iterator[Sequence[Result]]:
     held_back: dict[int, Result] = {}
     position, done = 0, 0 if out is None else out.kept
@@ -154,7 +164,8 @@ def _in_order(
             out.save(finished)
         held_back.update(finished)
         done += len(finished)
-        listener(Progress("solving", done, feed.expected()))
+        total = feed.expected()
+        listener(Progress(task, done, total, planner.seconds_left(total - done) if planner and total else None))
         for ready in _runs_from(position, held_back, out):
             position += len(ready)
             results = ready[0].solution if isinstance(ready[0].solution, Packed) else ready  # a bundle runs alone

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from pdbgen.building import build_missing
-from pdbgen.capacity import Tables
+from pdbgen.capacity import Capacity, Tables
 from pdbgen.events import Notice
 from solve.kind import Setting
 
-TRIAL_STATES = 32
+TRIAL_STATES, MOST_RIVALS = 32, 2
 _SHARE_IN_TRIAL = 0.1
 
 
@@ -61,3 +61,13 @@ def climb(
         rung, reason = rung + 1, "building it repays itself on this batch"
     setting.listener(Notice(f"heuristic auto chose {ladder[rung].name}: {reason}"))
     return ladder[rung]
+
+
+def rivals_of(chosen: Tables, ladder: Sequence[Tables], capacity: Capacity) -> list[Tables]:
+    """The next strongest heuristics that are stored, and fit in memory beside it. Their nodes may be cheaper."""
+    rivals, tables = list[Tables](), set(chosen.tables)
+    for rival in ladder[: ladder.index(chosen)][::-1]:
+        is_stored = rival.tables and not capacity.missing(rival.tables)
+        if is_stored and sum(each.search_bytes for each in tables.union(rival.tables)) <= capacity.memory:
+            rivals, tables = [*rivals, rival], tables.union(rival.tables)
+    return rivals[:MOST_RIVALS]

@@ -11,6 +11,7 @@ from pdbgen.errors import InputError
 from pdbgen.events import Listener
 from pdbgen.tiles.patterns import Pattern
 from pdbgen.tiles.puzzle import Goal
+from solve.prediction.records import Subject
 from solve.results import Result
 from solve.sources import Source
 from storage.cache import cache_for_nodes
@@ -205,6 +206,9 @@ class Puzzle(Kind, Protocol):
 
     def select(self, setting: Setting, seed: int) -> list[BuiltTable]:
         """Searches for the heuristic that solves fastest within the memory, and stores it."""
+
+    def subject(self, setting: Setting, wants_states: bool) -> Subject:
+        """What prediction needs. The random states take time to make."""
 
     def estimator(self, setting: Setting) -> Callable[[Sequence[Any]], Sequence[int | None]]:
         """A function from problems to their lower bounds, or to None where there is no path."""

@@ -16,7 +16,9 @@ from typing import Any, Protocol
 from solve.crew import Crew
 from solve.feed import POLL_SECONDS, Numbered
 from solve.kind import Instance, Keeper, Solver, Unfinished
+from solve.planning import Planner
 from solve.results import Result
+from solve.trials import Trial, Trying
 from workers.pool import Pool, WorkerLostError
 
 TURN_SECONDS = 0.1
@@ -39,6 +41,8 @@ class _Turn:
     group: Sequence[Numbered] = ()
     """Empty for a piece of a search."""
     search: Unfinished | None = None
+    tried: Sequence[Numbered] = ()
+    """Waiting instances that get a trial, in place of either."""
 
 
 class Work(Protocol):
@@ -61,7 +65,10 @@ class Checkpoints(Protocol):
 
 
 class Runner:
-    def __init__(self, pool: Pool, work: Work, checkpoints: Checkpoints | None = None) -> None:
+    def __init__(
+        self, pool: Pool, work: Work, checkpoints: Checkpoints | None = None, planner: Planner | None = None
+    ) -> None:
+        self._planner = planner or Planner()
         self._pool, self._work, self._checkpoints = pool, work, checkpoints
         self._began = self._last_saved = time.monotonic()
         self._crew = Crew(pool, work.prepare)
@@ -95,7 +102,9 @@ class Runner:
                 if self._turns:
                     patience = 0 if len(settled) >= MAX_GROUP else POLL_SECONDS if is_starved else RECRUIT_SECONDS
                     done = wait(self._turns, patience, FIRST_COMPLETED).done
-                    yield [item for call in list(self._turns) if call in done for item in self._end(call)]
+                    finished = [item for call in list(self._turns) if call in done for item in self._end(call)]
+                    self._planner.finish(finished, len(self._crew.solvers))
+                    yield finished
                 elif is_starved:
                     time.sleep(POLL_SECONDS)
 
@@ -110,7 +119,8 @@ class Runner:
         settled: Finished = []
         under_way = [*self._unfinished, *(turn.position for turn in self._turns.values())]
         oldest = min([*under_way, *(position for position, _ in self._waiting[:1])], default=None)
-        wanted, deadline = 2 * self._pool.size * self._group_size, time.monotonic() + TURN_SECONDS
+        wanted = max(2 * self._pool.size * self._group_size, self._planner.look_ahead)
+        deadline = time.monotonic() + TURN_SECONDS
         while len(self._waiting) < wanted and len(settled) < MAX_GROUP and not self._has_ended:
             if oldest is not None and self._last_read >= oldest + WINDOW:
                 break
@@ -154,7 +164,13 @@ class Runner:
         """A search that nobody is working on comes first, then new instances, and then helping with a search."""
         unattended = [self._residents[worker]] if worker in self._residents else self._unattended()
         if self._waiting and not unattended:
-            self._start(worker, idle)
+            if tried := self._planner.next_to_try(self._waiting, self._last_read):
+                problems, seconds = [instance.problem for _, instance in tried], self._planner.trial_seconds
+                self._turns[self._crew.solvers[worker].call(_try, problems, seconds)] = _Turn(
+                    worker, tried[0][0], tried=tried
+                )
+            else:
+                self._start(worker, idle)
             return
         parts = 1 if self._waiting or len(self._crew.solvers) == 1 else 3 * len(self._crew.solvers)
         for position in unattended or sorted(self._unfinished, key=lambda each: (len(self._seated(each)), each)):
@@ -183,9 +199,8 @@ class Runner:
         size = min(
             self._group_size, -(-len(self._waiting) // parts), self._group_limits.get(self._waiting[0][0], MAX_GROUP)
         )
-        group = [heapq.heappop(self._waiting) for _ in range(size)]
-        call = self._crew.solvers[worker].call(_start, [(instance.id, instance.problem) for _, instance in group])
-        self._turns[call] = _Turn(worker, group[0][0], group)
+        group, problems = self._planner.take(self._waiting, size)
+        self._turns[self._crew.solvers[worker].call(_start, problems)] = _Turn(worker, min(group)[0], group)
 
     def _end(self, call: Future[Any]) -> Finished:
         turn = self._turns.pop(call)
@@ -193,6 +208,9 @@ class Runner:
             outcome = call.result()
         except WorkerLostError:
             return self._make_up_for(turn)
+        if turn.tried:
+            self._planner.take_trials(turn.tried, outcome)
+            return []
         return self._end_group(turn, outcome) if turn.group else self._end_piece(turn, outcome)
 
     def _end_piece(self, turn: _Turn, outcome: Any) -> Finished:
@@ -261,6 +279,11 @@ def _start(solver: Solver, instances: Sequence[tuple[str, Any]]) -> Sequence[Res
 
 def _resume(solver: Solver, piece: Any) -> Any:
     return solver.resume(piece, TURN_SECONDS)
+
+
+def _try(solver: Solver, problems: Sequence[Any], seconds: float) -> tuple[Sequence[Trial], float] | None:
+    began = time.monotonic()
+    return (solver.trials(problems, seconds), time.monotonic() - began) if isinstance(solver, Trying) else None
 
 
 def _release(solver: Solver) -> None:

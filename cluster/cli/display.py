@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import timedelta
 from typing import TYPE_CHECKING, Any, Self
 
 import click
@@ -29,12 +30,17 @@ def print_json(records: Iterable[Mapping[str, Any]]) -> None:
     click.echo(b"".join(orjson.dumps(each, str, orjson.OPT_APPEND_NEWLINE) for each in records), nl=False)
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+def table_lines(header: Sequence[str], rows: Iterable[Sequence[str]]) -> list[str]:
     """The first column is set to the left, and the others to the right."""
     lines = [list(map(printable, row)) for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    for first, *others in lines:
-        click.echo("  ".join([first.ljust(widths[0]), *map(str.rjust, others, widths[1:])]).rstrip())
+    return [
+        "  ".join([first.ljust(widths[0]), *map(str.rjust, others, widths[1:])]).rstrip() for first, *others in lines
+    ]
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    click.echo("\n".join(table_lines(header, rows)))
 
 
 class Display:
@@ -71,18 +77,21 @@ class Display:
 
         if self._bar is None:
             columns = progress.TextColumn("{task.description}"), progress.BarColumn(), progress.TaskProgressColumn()
-            times = progress.TimeElapsedColumn(), progress.TimeRemainingColumn()
+            times = progress.TimeElapsedColumn(), progress.TextColumn("{task.fields[left]}", "progress.remaining")
             self._bar = progress.Progress(
                 *columns, *times, console=Console(stderr=True), transient=True, redirect_stdout=False
             )
             self._bar.start()
         if event.task != self._task:
-            for task in self._bar.task_ids:
-                self._bar.remove_task(task)
-            self._bar.add_task(event.task, total=None)
+            for number in self._bar.task_ids:
+                self._bar.remove_task(number)
+            self._bar.add_task(event.task, total=None, left="")
             self._task = event.task
         if event.total:  # as a fraction, because Rich forgets its speed whenever the total changes
-            self._bar.update(self._bar.task_ids[0], completed=event.done / event.total, total=1)
+            task = self._bar.tasks[0]
+            left = task.time_remaining if event.seconds_left is None else min(event.seconds_left, 1e12)
+            text = "" if left is None else f"{timedelta(seconds=round(left))} left"
+            self._bar.update(task.id, completed=event.done / event.total, total=1, left=text)
 
     def __enter__(self) -> Self:
         return self

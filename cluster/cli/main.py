@@ -8,7 +8,7 @@ from contextlib import suppress
 import click
 
 import pdbgen
-from cluster.cli import batches, instances, jobs, tables
+from cluster.cli import batches, instances, jobs, predictions, tables
 from cluster.cli.display import printable
 from cluster.cli.signals import Stopped, stop_on_signals
 from pdbgen.shadowing import shadows
@@ -34,6 +34,7 @@ for _command in (
     instances.generate,
     instances.check,
     instances.lookup,
+    predictions.predict,
     tables.tables,
     jobs.jobs,
 ):

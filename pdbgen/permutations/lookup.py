@@ -70,10 +70,13 @@ class OpenViews:
 
 
 @helper
-def greatest_value(views: Pointer, count: int, state: Pointer) -> int:
+def greatest_value(views: Pointer, count: int, state: Pointer, enough: int) -> int:
+    """Or the first that is over `enough`."""
     greatest = 0
     for number in range(count):
         view = struct_at(View, views[number])
         row, slot = locate(view.index, state, view.frames)
         greatest = max(greatest, value_at(view.entries, place_of(view.entries, row, slot)))
+        if greatest > enough:
+            break
     return greatest

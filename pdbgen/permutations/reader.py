@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from pdbgen.entries import NO_PATH
 from pdbgen.estimating import ESTIMATE, Estimator
-from pdbgen.kernels.compiling import helper, routine
+from pdbgen.kernels.compiling import helper, routine, subroutine
 from pdbgen.kernels.intrinsics import Pointer, address_of, on_stack, pointer_at
 from pdbgen.kernels.structs import Int64s, Struct, struct, struct_at
 from pdbgen.permutations.gaps import count_gaps
@@ -59,18 +60,22 @@ def estimator_of(puzzle: PermutationPuzzle, recipe: Recipe, store: TableStore, c
 
 @routine(ESTIMATE)
 def _estimate(address: int, cells: Pointer) -> int:
-    context = struct_at(_Context, address)
     state = pointer_at(address_of(on_stack(_STATE_WORDS)), np.uint8)
-    undone = pointer_at(address_of(on_stack(_STATE_WORDS)), np.uint8)
-    if not _read_state(context, cells, state):
-        return NOT_A_BOARD
+    is_state = _read_state(struct_at(_Context, address), cells, state)
+    return estimate_permutation(address, state, NO_PATH) if is_state else NOT_A_BOARD
+
+
+@subroutine
+def estimate_permutation(address: int, state: Pointer, enough: int) -> int:
+    """`address` is the context of an estimator. It may stop at any value that is over `enough`."""
+    context, undone = struct_at(_Context, address), pointer_at(address_of(on_stack(_STATE_WORDS)), np.uint8)
     if context.gap_faces:
         return count_gaps(state, context.points, context.gap_faces)
-    greatest = greatest_value(context.views, context.view_count, state)
-    if context.has_inverses:
+    greatest = greatest_value(context.views, context.view_count, state, enough)
+    if context.has_inverses and greatest <= enough:
         for point in range(context.points):
             undone[state[point]] = point
-        greatest = max(greatest, greatest_value(context.views, context.view_count, undone))
+        greatest = max(greatest, greatest_value(context.views, context.view_count, undone, enough))
     return greatest
 
 

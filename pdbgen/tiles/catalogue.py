@@ -10,6 +10,8 @@ from pdbgen.tiles.puzzle import TilePuzzle
 from pdbgen.tiles.table import ADDITIVE_BLANKS, TileTable
 
 MAX_SUMS = 62  # a set of sums is an int64
+ZERO, OUT_OF_PLACE, RELAXED_ADJACENCY = WEAK_NAMES = ("zero", "out-of-place", "relaxed-adjacency")
+"""Heuristics without tables that stay below the Manhattan distance."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,10 @@ class Catalogue:
     def identity(self) -> str:
         """What it computes, whatever its name."""
         return "; ".join(map(format_partition, self.partitions)) or self.name
+
+    @property
+    def is_weak(self) -> bool:
+        return self.name in WEAK_NAMES and not self.tables
 
     @property
     def is_consistent(self) -> bool:

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from pdbgen.kernels.buffers import Records
 from pdbgen.kernels.compiling import helper, kernel
-from pdbgen.kernels.intrinsics import Pointer, lowest_bit, pointer, pointer_at, shifted
-from pdbgen.tiles.catalogue import Catalogue
+from pdbgen.kernels.intrinsics import Pointer, lowest_bit, on_stack, pointer, pointer_at, shifted, widened
+from pdbgen.tiles.catalogue import RELAXED_ADJACENCY, ZERO, Catalogue
 from pdbgen.tiles.grid import mask_of
 from pdbgen.tiles.index import FIRST_BLOCK_SHIFT, adjacent, block_of, flood, place_tiles, tile_index
 from pdbgen.tiles.table import TileTable
@@ -29,7 +29,9 @@ _ADDRESSES = ("entries", "ranks", "regions", "rows")
 _GEOMETRY = ("tiles", "width", "all_cells", "not_first_column", "not_last_column", "joins_cells")  # as in TileIndex
 VIEW = np.dtype(
     [("cell_map", np.int8, ROW), ("tile_of_label", np.int8, 32)]
-    + [(field, np.int64) for field in (*_ADDRESSES, "slots", "sums", "is_bits", "correction", *_GEOMETRY)],
+    + [
+        (field, np.int64) for field in (*_ADDRESSES, "slots", "sums", "changed_by", "is_bits", "correction", *_GEOMETRY)
+    ],
     align=True,
 )
 ViewRecord = Any
@@ -46,6 +48,10 @@ class TileLookup(NamedTuple):
     """`[tile]`: the sums in which no table holds the tile, and which count its Manhattan distance."""
     manhattan: NDArray[np.int8]
     """`[tile, cell]`"""
+    loose_costs: NDArray[np.int8]
+    """The same, unless the heuristic is a weak one."""
+    homes: NDArray[np.uint8]
+    counts_cycles: bool
 
 
 class OpenCatalogue:
@@ -75,7 +81,10 @@ class OpenCatalogue:
             for field in _GEOMETRY:
                 record[field] = getattr(index, field)
             record["sums"] = mask_of(number for number, members in enumerate(catalogue.sums) if view in members)
-            record["correction"] = view.correction
+            record["correction"], record["changed_by"] = (
+                view.correction,
+                mask_of(view.tiles) if table.is_additive else -1,
+            )
             record["slots"], record["is_bits"] = math.factorial(table.tiles), forms[table] is Form.BITS
             record["cell_map"][:cells], record["tile_of_label"][: table.tiles] = view.cell_map, view.tiles
             loose_sums[list(view.tiles) if table.is_additive else slice(None)] &= ~record["sums"]
@@ -83,7 +92,12 @@ class OpenCatalogue:
         manhattan[1:, :cells] = [
             [puzzle.grid.distance(home, cell) for cell in range(cells)] for home in puzzle.homes[1:]
         ]
-        self.lookup = TileLookup(cells, len(catalogue.sums), views, loose_sums, manhattan)
+        costs = np.minimum(manhattan, int(catalogue.name != ZERO)) if catalogue.is_weak else manhattan
+        homes, counts_cycles = (
+            np.array(puzzle.homes, np.uint8),
+            catalogue.is_weak and catalogue.name == RELAXED_ADJACENCY,
+        )
+        self.lookup = TileLookup(cells, len(catalogue.sums), views, loose_sums, manhattan, costs, homes, counts_cycles)
 
 
 def _regions(table: TileTable) -> NDArray[np.int64]:
@@ -162,26 +176,53 @@ def estimate_scratch(lookup: TileLookup) -> NDArray[np.int64]:
 
 
 @helper
+def cycles_without_blank(cell_of_tile: Pointer, stride: int, homes: Pointer, cells: int) -> int:
+    """Gaschnig's relaxation swaps any tile with the blank. Each such cycle costs it one swap more than its tiles."""
+    following, seen, cycles = on_stack(ROW), 0, 0
+    for tile in range(cells):
+        following[homes[tile]] = cell_of_tile[tile * stride]
+    for tile in range(cells):
+        cell = widened(homes[tile])
+        cycles += (tile > 0) & (seen >> cell & 1 == 0) & (following[cell] != cell)
+        while seen >> cell & 1 == 0:
+            seen, cell = seen | 1 << cell, following[cell]
+    return cycles
+
+
+@helper
 def estimate(lookup: TileLookup, board: Pointer, scratch: Pointer, enough: int) -> int:
     """The greatest sum, or the first value found that is over `enough`.
 
     If it is not over, `scratch` then holds each sum, each view's distance, and each tile's cell.
     """
-    sums, distances, manhattan = scratch, shifted(scratch, lookup.sum_count), pointer(lookup.manhattan)
-    cell_of_tile = shifted(distances, len(lookup.views))
+    return estimate_after(lookup, board, scratch, enough, -1)
+
+
+@helper
+def estimate_after(lookup: TileLookup, board: Pointer, scratch: Pointer, enough: int, moved: int) -> int:
+    """As `estimate`. Unless `moved` is -1, `scratch` starts with the views' distances from before that tile moved."""
+    sums, distances, costs = scratch, shifted(scratch, lookup.sum_count), pointer(lookup.loose_costs)
+    cell_of_tile, manhattan = shifted(distances, len(lookup.views)), pointer(lookup.manhattan)
     cell_of_label = shifted(cell_of_tile, ROW)
     for number in range(lookup.sum_count):
         sums[number] = 0
     for cell in range(lookup.cells):
         cell_of_tile[board[cell]] = cell
-        add_to_sums(sums, lookup.loose_sums[board[cell]], manhattan[board[cell] * ROW + cell])
+        add_to_sums(sums, lookup.loose_sums[board[cell]], costs[board[cell] * ROW + cell])
+    if lookup.counts_cycles:
+        sums[0] += cycles_without_blank(cell_of_tile, 1, pointer(lookup.homes), lookup.cells)
     for number in range(len(lookup.views)):
         view, parity = lookup.views[number], 0
-        for label in range(view.tiles):
-            tile = view.tile_of_label[label]
-            cell_of_label[label] = view.cell_map[cell_of_tile[tile]]
-            parity ^= manhattan[tile * ROW + cell_of_tile[tile]] & 1
-        distances[number] = _distance(view, cell_of_label, view.cell_map[cell_of_tile[0]] & 31, parity)
+        if moved < 0 or view.changed_by >> moved & 1:
+            for label in range(view.tiles):
+                tile = view.tile_of_label[label]
+                cell_of_label[label] = view.cell_map[cell_of_tile[tile]]
+                parity ^= manhattan[tile * ROW + cell_of_tile[tile]] & 1
+            blank = view.cell_map[cell_of_tile[0]] & 31
+            if moved >= 0 and view.is_bits:
+                distances[number] += 1 - (_stored_value(view, cell_of_label, blank) ^ distances[number] + 1 & 2)
+            else:
+                distances[number] = _distance(view, cell_of_label, blank, parity)
         add_to_sums(sums, view.sums, distances[number] - view.correction)
         if sums[lowest_bit(view.sums)] > enough:
             break

@@ -7,7 +7,7 @@ from pathlib import Path
 from pdbgen.capacity import Capacity
 from pdbgen.errors import InputError, unknown_name
 from pdbgen.tables import AUTO, BEST, EXACT
-from pdbgen.tiles.catalogue import Catalogue
+from pdbgen.tiles.catalogue import WEAK_NAMES, Catalogue
 from pdbgen.tiles.classic import ClassicCatalogue, classic_names
 from pdbgen.tiles.patterns import Partition, Pattern, format_partition, parse_partition, read_partitions
 from pdbgen.tiles.presets import presets
@@ -40,15 +40,15 @@ class Catalogues:
             return name
         if name == EXACT:
             return self.of(name, ((tuple(range(1, self.puzzle.grid.cells)),),))
-        if name in known:
-            return self.of(name, known[name])
+        if name in known or name in WEAK_NAMES:
+            return self.of(name, known.get(name, ((),)))
         if name in classic_names(self.puzzle):
             if self.blank != "region":
                 raise InputError(f"the {name} tables include the blank, so they cannot ignore it")
             return ClassicCatalogue(self.puzzle, name, (), mirror=self.mirror)
         if (file := self.file_of(heuristic)) is not None:
             return self.of(str(file), read_partitions(file, self.puzzle))
-        names = [*known, *classic_names(self.puzzle), AUTO, BEST, EXACT, "a catalogue file"]
+        names = [*known, *WEAK_NAMES, *classic_names(self.puzzle), AUTO, BEST, EXACT, "a catalogue file"]
         raise unknown_name(f"heuristic for {self.puzzle.title}", str(heuristic), names)
 
     def file_of(self, heuristic: str | None) -> Path | None:
@@ -57,6 +57,7 @@ class Catalogues:
             AUTO,
             BEST,
             EXACT,
+            *WEAK_NAMES,
             *presets(self.puzzle),
             *classic_names(self.puzzle),
         )

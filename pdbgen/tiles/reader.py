@@ -6,7 +6,16 @@ from pdbgen.kernels.compiling import helper, subroutine
 from pdbgen.kernels.intrinsics import Pointer, address_of, lowest_bit, on_stack, pointer, pointer_at, record_at, shifted
 from pdbgen.kernels.structs import Int64s, Struct, UInt8s, struct
 from pdbgen.tiles.index import place_tile
-from pdbgen.tiles.lookup import NOT_A_BOARD, ROW, VIEW, TileLookup, ViewRecord, add_to_sums, entry_at
+from pdbgen.tiles.lookup import (
+    NOT_A_BOARD,
+    ROW,
+    VIEW,
+    TileLookup,
+    ViewRecord,
+    add_to_sums,
+    cycles_without_blank,
+    entry_at,
+)
 
 GROUP, _CELLS, _SUMS = 64, 32, 64
 _GROUP_WORDS, _GROUP_SUMS = GROUP * _CELLS // 8, GROUP * _SUMS
@@ -26,12 +35,15 @@ class Reader(Struct):
     loose_tiles: int
     """A bit for each tile that some sum leaves to the Manhattan distance."""
     loose_sums: Int64s
-    manhattan: UInt8s
+    loose_costs: UInt8s
+    homes: UInt8s
+    counts_cycles: int
 
 
 def reader_of(lookup: TileLookup) -> Reader:
     loose_tiles = sum(1 << tile for tile in range(1, lookup.cells) if lookup.loose_sums[tile])
-    return Reader.of(view_count=len(lookup.views), loose_tiles=loose_tiles, **lookup._asdict())
+    shared = {name: value for name, value in lookup._asdict().items() if name in Reader.field_types}
+    return Reader.of(view_count=len(lookup.views), loose_tiles=loose_tiles, **shared)
 
 
 @subroutine
@@ -90,5 +102,7 @@ def _start_board(reader: Reader, tiles: Pointer, cell_of_tile: Pointer, sums: Po
         sums[number] = 0
     while loose:
         tile, loose = lowest_bit(loose), loose & loose - 1
-        add_to_sums(sums, reader.loose_sums[tile], reader.manhattan[tile * ROW + cell_of_tile[tile * GROUP]])
+        add_to_sums(sums, reader.loose_sums[tile], reader.loose_costs[tile * ROW + cell_of_tile[tile * GROUP]])
+    if reader.counts_cycles:
+        sums[0] += cycles_without_blank(cell_of_tile, GROUP, reader.homes, size)
     return int(is_board)

@@ -165,7 +165,7 @@ def _offer(space: Any, search: Search, child: Pointer, parent: Pointer, farthest
     node = shifted(search.nodes, number * words)
     if number < search.count and (node[COST] <= child[COST] or not search.is_exact):
         return 0
-    left = estimate(space, shifted(child, STATE), shifted(parent, STATE)) if search.is_informed else 0
+    left = estimate(space, shifted(child, STATE), shifted(parent, STATE), NO_PATH) if search.is_informed else 0
     if left <= farthest and child[COST] + left >= search.ceiling:
         search.least_pruned = min(search.least_pruned, child[COST] + left)
     elif left <= farthest:

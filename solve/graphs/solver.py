@@ -10,6 +10,7 @@ from solve.graphs.steps import Graph
 from solve.graphs.strategies import Strategy
 from solve.graphs.team import Order, Outcome, Team, Traced
 from solve.results import Result
+from solve.trials import Trial
 
 SHARED_TURN = 0.2
 """Of the runner's. Post waits for the end of a turn, and a worker that lacks it expands nodes that may not matter."""
@@ -18,9 +19,12 @@ SHARED_TURN = 0.2
 class GraphSolver:
     """See `solve.kind.Solver` and `solve.kind.Keeper`."""
 
-    def __init__(self, graph: Graph, strategy: Strategy, memory: int, timeout: float | None, easy: Any) -> None:
+    def __init__(
+        self, graph: Graph, strategy: Strategy, memory: int, timeout: float | None, easy: Any, goal: str | None = None
+    ) -> None:
         """Solving the `easy` problem loads the kernels, so that no instance is charged for that."""
         self._graph, self._strategy, self._memory, self._timeout = graph, strategy, memory, timeout
+        self._goal = goal
         self._share: Share | None = None
         self.solves_within([easy], 1)
 
@@ -34,13 +38,28 @@ class GraphSolver:
                 return False
         return True
 
+    def trials(self, states: Sequence[Any], seconds: float) -> list[Trial]:
+        """See `solve.trials.Trying`. Each rise of the lower bound counts as an iteration."""
+        return [self._trial(Share(self._graph.query(state), self._strategy, self._memory), seconds) for state in states]
+
+    def _trial(self, share: Share, seconds: float) -> Trial:
+        began, ends = time.monotonic(), {share.bound - 1: 0.0}
+        while (report := share.work(0)).status == PAUSED and time.monotonic() < began + seconds:
+            ends.setdefault(report.least - 1, time.monotonic() - began)
+        spent, last = time.monotonic() - began, max(ends)
+        earlier = max((bound for bound in ends if 0 < ends[bound] < ends[last] / 2), default=None)
+        growth = 2.0 if earlier is None else (ends[last] / ends[earlier]) ** (1 / (last - earlier))
+        step, cost = 1 + share.query.is_half, report.found and report.found[0]
+        first, last = (step * (bound + 1) - 1 for bound in (share.bound, last))
+        return Trial(first, last, step, max(ends.values()) or spent, spent, growth, cost and step * (cost + 1) - 1)
+
     def start(self, instances: Sequence[tuple[str, Any]], seconds: float) -> Sequence[Result | Team]:
         outcomes: list[Result | Team] = []
         deadline = time.monotonic() + seconds
         for name, problem in instances:
             if self._share or (outcomes and time.monotonic() > deadline):
                 break
-            team = Team(name, problem, self._strategy, self._timeout)
+            team = Team(name, problem, self._strategy, self._timeout, goal=self._goal)
             while True:
                 order = team.take(1)
                 assert order is not None

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pdbgen.kernels.compiling import helper
 from pdbgen.kernels.intrinsics import Pointer, address_of, pointer_at
@@ -21,8 +22,11 @@ def list_successors(space: Any, state: Pointer, found: Pointer, node_words: int)
     raise NotImplementedError
 
 
-def estimate(space: Any, state: Pointer, neighbour: Pointer) -> int:
-    """A lower bound, or NO_PATH. It writes the memo from a neighbour's: the parent's, or the state's own."""
+def estimate(space: Any, state: Pointer, neighbour: Pointer, enough: int) -> int:
+    """A lower bound, or NO_PATH. It may stop at any that is over `enough`.
+
+    Otherwise it writes the memo, from a neighbour's: the parent's, or the state's own.
+    """
     raise NotImplementedError
 
 
@@ -54,6 +58,10 @@ class Query:
     slow_bits: Sequence[int] | None = None
     """A mask of the part of a state that few moves change. Workers share out the states by it. By default, all."""
     has_equal_costs: bool = True
+    is_half: bool = False
+    """Whether a solution is the kernel's, one more move, and as many again."""
+    redundant: NDArray[np.bool_] | None = None
+    """`[last move, move]`: what a search of the tree skips, beside the move back."""
 
 
 class Graph(Protocol):

@@ -64,9 +64,15 @@ class Team:
     is_resident = True
 
     def __init__(
-        self, name: str, problem: Any, strategy: Strategy, timeout: float | None, earlier_seconds: float = 0
+        self,
+        name: str,
+        problem: Any,
+        strategy: Strategy,
+        timeout: float | None,
+        earlier_seconds: float = 0,
+        goal: str | None = None,
     ) -> None:
-        self._name, self._problem, self._strategy, self._timeout = name, problem, strategy, timeout
+        self._name, self._problem, self._strategy, self._timeout, self._goal = name, problem, strategy, timeout, goal
         self._members = [_Member(0, has_work=True)]
         self._earlier_seconds, self._seconds, self._nodes, self._bound = earlier_seconds, 0.0, 0, 0
         self._ceiling = NO_CEILING
@@ -146,6 +152,7 @@ class Team:
             solution,
             self._nodes,
             round(self._earlier_seconds + self._seconds, 6),
-            message=message,
+            self._goal,
+            message,
             lower_bound=None if is_proved else self._bound,
         )

@@ -16,11 +16,13 @@ PAUSED, SOLVED, TIMED_OUT, TOO_DEEP, EXHAUSTED = range(5)
 NO_LIMIT = 1 << 62
 
 _COUNTS = ("status", "bound", "nodes", "nanoseconds", "stack_size", "incumbent_cost", "solution_count")
+_PAST = ("iterations", "finished_nodes", "earlier_nodes")
 SEARCH = np.dtype(
-    [(field, np.int64) for field in (*_COUNTS, "wants_all", "is_piece")] + [("moves", np.uint8, MAX_MOVES)]
+    [(field, np.int64) for field in (*_COUNTS, *_PAST, "wants_all", "is_piece")] + [("moves", np.uint8, MAX_MOVES)]
 )
 """No solution costs less than `bound`. A paused search has its nodes on the stack. If `incumbent_cost` is not 0,
-`moves` is a solution of that cost, which is the next bound. A piece is part of one iteration, and ends EXHAUSTED."""
+`moves` is a solution of that cost, which is the next bound. A piece is part of one iteration, and ends EXHAUSTED.
+`finished_nodes` and `earlier_nodes` are what `nodes` was at the ends of the last two iterations."""
 
 
 def in_nanoseconds(seconds: float | None) -> int:

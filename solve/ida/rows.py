@@ -169,9 +169,8 @@ def first_bound(moves: Moves, state: Pointer, estimate: int) -> int:
 
 
 @helper
-def _goal_of(moves: Moves, node: Pointer) -> int:
+def goal_of(moves: Moves, state: Pointer) -> int:
     """Which it is, or -1."""
-    state = end_of(moves, node, 0)
     for goal in range(moves.goal_count):
         point = 0
         while point < moves.points and moves.colours[state[point]] == moves.goal_colours[goal * MAX_POINTS + point]:
@@ -201,7 +200,7 @@ def _advance(work: RowWorkspace, space: Any, search: Any) -> int:
     bound = search.bound
     generated = 0
     if size == 0:
-        if bound > MAX_COST or _goal_of(moves, pointer(work.root)) >= 0:
+        if bound > MAX_COST or goal_of(moves, end_of(moves, pointer(work.root), 0)) >= 0:
             search.status = TOO_DEEP if bound > MAX_COST else SOLVED
             return 0
         copy_node(moves, stack, pointer(work.root))
@@ -211,7 +210,7 @@ def _advance(work: RowWorkspace, space: Any, search: Any) -> int:
         generated += made
         while size and stack[(size - 1) * moves.row_bytes + DEPTH] == bound:
             size -= 1
-            goal = _goal_of(moves, shifted(stack, size * moves.row_bytes))
+            goal = goal_of(moves, end_of(moves, shifted(stack, size * moves.row_bytes), 0))
             if goal >= 0:
                 path = pointer(work.solutions[search.solution_count]) if search.wants_all else pointer(search.moves)
                 _write_solution(moves, shifted(stack, size * moves.row_bytes), goal, path)

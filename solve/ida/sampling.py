@@ -10,6 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from solve.strata import thinned
+
 Rows = NDArray[np.uint8]
 Numbers = NDArray[np.int64]
 
@@ -42,14 +44,9 @@ def sample_trees(
     while len(nodes):
         room = bounds[trees] - depth
         excess = estimate(states_of(nodes)) - room
-        # A weighted draw in each stratum, by the least of exponential keys.
-        order = np.lexsort((generator.exponential(size=len(nodes)) / weights, excess, trees))
-        order = order[excess[order] <= MARGIN]
-        is_first = (np.diff(trees[order], prepend=-1) != 0) | (np.diff(excess[order], prepend=0) != 0)
-        stratum = np.cumsum(is_first) - 1
-        is_kept = np.arange(len(order)) - np.flatnonzero(is_first)[stratum] < KEPT_PER_STRATUM
-        shares = np.bincount(stratum, weights[order]) / np.bincount(stratum[is_kept])
-        kept, weights = order[is_kept], shares[stratum[is_kept]]
+        near = np.flatnonzero(excess <= MARGIN)
+        chosen, weights = thinned((trees << 16)[near] + excess[near], weights[near], KEPT_PER_STRATUM, generator)
+        kept = near[chosen]
         levels.append((states_of(nodes[kept]), room[kept], weights, trees[kept], excess[kept]))
         nodes, parents = children(nodes[kept])
         trees, weights, depth = trees[kept][parents], weights[parents], depth + 1

@@ -38,11 +38,15 @@ def search_all(
         if not search.is_piece:  # a piece keeps the driver's bound, which may come from a weaker heuristic
             search.bound = max(search.bound, estimate)
         while search.status == PAUSED:
+            bound = search.bound
             nodes = advance(work, space, search)
             before, now = now, nanoseconds()
             search.nodes += nodes
             search.nanoseconds += now - before
             node_limit -= nodes
+            if search.bound != bound:
+                search.earlier_nodes, search.finished_nodes = search.finished_nodes, search.nodes
+                search.iterations += 1
             if search.status == PAUSED and search.nanoseconds >= timeout:
                 search.status = TIMED_OUT
             if now >= deadline or node_limit <= 0 or search.solution_count:

@@ -14,6 +14,7 @@ from solve.ida.records import NO_LIMIT, PAUSED, SEARCH, SOLVED, TOO_DEEP, Terms,
 from solve.ida.search import search_all
 from solve.ida.shared_search import Piece, SharedSearch, Subtrees
 from solve.results import Result
+from solve.trials import Trial
 
 
 class IdaSolver(ABC):
@@ -60,6 +61,16 @@ class IdaSolver(ABC):
         touched = self._search(as_rows(states), searches, NO_LIMIT, nodes)
         is_too_deep = (searches["status"] == TOO_DEEP) & (searches["bound"] < NO_PATH)
         return touched == len(states) and searches["status"][-1] != PAUSED and not is_too_deep.any()
+
+    def trials(self, states: Sequence[bytes], seconds: float) -> list[Trial]:
+        """See `solve.trials.Trying`."""
+        searches, step = np.zeros(len(states), SEARCH), self._terms.bound_step
+        search_all(self._space, self._work, as_rows(states), searches, NO_LIMIT // 2, in_nanoseconds(seconds), NO_LIMIT)
+        fields = ["status", "bound", "iterations", "nanoseconds", "earlier_nodes", "finished_nodes", "nodes"]
+        return [
+            Trial.of_nodes(bound, step, iterations, nodes, spent, status == SOLVED)
+            for status, bound, iterations, spent, *nodes in searches[fields].tolist()
+        ]
 
     def _search(self, rows: NDArray[np.uint8], searches: NDArray[np.void], period: int, nodes: int = NO_LIMIT) -> int:
         return search_all(self._space, self._work, rows, searches, period, self._terms.timeout, nodes)

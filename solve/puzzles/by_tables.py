@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pdbgen.entries import value_at, write_places
+from pdbgen.entries import NO_PATH, value_at, write_places
 from pdbgen.kernels.buffers import aligned_zeros
 from pdbgen.kernels.compiling import helper, implements
 from pdbgen.kernels.intrinsics import (
@@ -152,7 +152,7 @@ def _start_node(space: _Space, state: Pointer, root: Pointer) -> int:
     moves, search, estimate = struct_at(Moves, space.moves), struct_at(_Search, space.search), 0
     write_root(moves, state, root)
     for end in range(1 + search.has_inverses):
-        estimate = max(estimate, greatest_value(search.views, search.view_count, end_of(moves, root, end)))
+        estimate = max(estimate, greatest_value(search.views, search.view_count, end_of(moves, root, end), NO_PATH))
     return first_bound(moves, state, estimate)
 
 

@@ -4,29 +4,29 @@ import json
 import random
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, cast
 
 from pdbgen.building import BuiltTable, build_missing, ensure_tables
-from pdbgen.errors import InputError, unknown_name
+from pdbgen.errors import InputError
 from pdbgen.events import Listener, Notice
 from pdbgen.permutations.puzzle import PermutationPuzzle
 from pdbgen.puzzle import ImpossibleError, Recipe, Recipes
 from pdbgen.puzzles import heuristics_of
-from pdbgen.tables import AUTO
-from solve.choosing import Costs, climb
+from solve.choosing import Costs
 from solve.dot import digraph, quoted
-from solve.kind import UNCHECKED, WALK, Choice, Instance, Options, Puzzle, Setting, Solver, Unfinished, walk_in
+from solve.graphs.strategies import ASTAR
+from solve.kind import UNCHECKED, WALK, Choice, Instance, Options, Puzzle, Setting
+from solve.puzzle_kind import IDA, PuzzleKind
 from solve.puzzles.reading import instance_of_value, read_states
 from solve.results import Result
 from solve.sources import Source
 from storage.cache import NodeCache
 
 if TYPE_CHECKING:
-    from solve.puzzles.solvers import Searches
+    from solve.puzzles.solvers import RecipeSearches
 
-_EVERYWHERE = ("build", "solve", "generate", "check", "lookup")
+_EVERYWHERE = ("build", "solve", "generate", "check", "lookup", "predict")
 CHOICES = (
     Choice(
         "metric",
@@ -38,16 +38,21 @@ CHOICES = (
     Choice(
         "moves", str, "NAMES", "For a KPuzzle or ksolve file: the moves to use, such as U,R,F.", commands=_EVERYWHERE
     ),
-    Choice("compress", int, "N", "Keep only the least of N neighbouring entries.", 1, ("build", "solve", "lookup")),
+    Choice(
+        "compress",
+        int,
+        "N",
+        "Keep only the least of N neighbouring entries.",
+        1,
+        ("build", "solve", "lookup", "predict"),
+    ),
     WALK,
 )
 _SUMMARY_LENGTH = 200
 
 
-class PuzzleKind:
+class RecipeKind(PuzzleKind[Recipe]):
     """See `solve.kind.Puzzle`."""
-
-    result_type, bundles = Result, None
 
     def __init__(self, name: str, options: Options) -> None:
         own = {key: options.choices.get(key) for key in ("metric", "moves", "compress")}
@@ -56,15 +61,8 @@ class PuzzleKind:
             heuristics_of(name, options.patterns, goal=options.goal, blank=options.blank, mirror=options.mirror, **own),
         )
         self._puzzle = puzzle = recipes.puzzle
-        self._wanted = wanted = recipes.named(options.heuristic, options.patterns)
-        self._wants_all, self._walk = options.all_solutions, walk_in(options)
-        algorithm = "ida" if isinstance(puzzle, PermutationPuzzle) else "astar"
-        if (options.algorithm or algorithm).lower() != algorithm:
-            raise unknown_name(f"algorithm for {puzzle.name}", str(options.algorithm), [algorithm])
-        if self._wants_all and algorithm != "ida":
-            raise InputError(
-                f"{puzzle.name} is searched by A*, which keeps one path to each state, so it cannot list all"
-            )
+        super().__init__(puzzle.name, recipes, options, [IDA] * isinstance(puzzle, PermutationPuzzle))
+        wanted, is_usual = self._wanted, self._algorithm == (IDA if isinstance(puzzle, PermutationPuzzle) else ASTAR)
         self.title, self.files = puzzle.title, {"kind": puzzle.file} if puzzle.file else {}
         self.stamp = {
             "kind": puzzle.title,
@@ -73,10 +71,7 @@ class PuzzleKind:
             "compress": recipes.compression,
             "mirror": options.mirror,
             "all": self._wants_all,
-        }
-
-    def own_instances(self) -> None:
-        return None
+        } | ({} if is_usual else {"algorithm": self._algorithm})
 
     def read(self, source: Source, listener: Listener) -> Iterator[Instance]:
         return read_states(source, self._puzzle, listener)
@@ -99,20 +94,14 @@ class PuzzleKind:
     def _why_unsolvable(self, problem: bytes | ImpossibleError) -> str | None:
         return str(problem) if isinstance(problem, ImpossibleError) else self._puzzle.why_unsolvable(problem)
 
-    def prepare(self, sample: Sequence[Instance], count: int, setting: Setting) -> Callable[[], Solver]:
-        recipe, searches = self._built(setting), self._searches(setting)
-        open_states = [instance.problem for instance in sample if self.settle(instance) is None]
-        own_tables = {table: None for state in open_states for table in self._puzzle.own_tables(state) or ()}
+    def _needing_heuristic(self, states: Sequence[bytes], setting: Setting) -> Sequence[bytes]:
+        own_tables = {table: None for state in states for table in self._puzzle.own_tables(state) or ()}
         build_missing(list(own_tables), setting.capacity, setting.pool, setting.listener)
-        if recipe is None:
-            states = [state for state in open_states if self._puzzle.own_tables(state) is None]
-            ladder, count = self._recipes.ladder(setting.capacity.store), count * len(states) // len(sample)
-            recipe = climb(ladder, searches.solver, states, count, self._costs(), setting)
-        return partial(searches.solver, recipe)
+        return [state for state in states if self._puzzle.own_tables(state) is None]
 
     def _costs(self) -> Costs:
         puzzle = self._puzzle
-        if not isinstance(puzzle, PermutationPuzzle):
+        if self._strategy or not isinstance(puzzle, PermutationPuzzle):
             return Costs(2e6, 0.05 if puzzle.file is None else 1, most_in_trial=5e6)
 
         def usual_nodes(recipe: Any) -> float:
@@ -122,22 +111,12 @@ class PuzzleKind:
         # With like pieces a state may be impossible, which only a trial, and then a table, can show.
         return Costs(5e6, 0.2, 1e7, usual_nodes) if puzzle.mechanism.is_distinct else Costs(5e6, 0.2, 1e7)
 
-    def _searches(self, setting: Setting) -> "Searches":
-        from solve.puzzles.solvers import Searches
+    def _searches(self, setting: Setting) -> "RecipeSearches":
+        from solve.puzzles.solvers import RecipeSearches
 
-        capacity = setting.capacity
-        return Searches(
-            self._puzzle,
-            capacity.store,
-            setting.cache,
-            capacity.memory,
-            capacity.workers,
-            setting.timeout,
-            self._wants_all,
+        return RecipeSearches(
+            self._puzzle, setting.capacity, setting.cache, setting.timeout, self._wants_all, self._strategy
         )
-
-    def restore(self, instance: Instance, saved: Mapping[str, Any], setting: Setting) -> Unfinished:
-        return self._searches(setting).restored(instance, saved)
 
     def select(self, setting: Setting, seed: int) -> list[BuiltTable]:
         recipe = setting.capacity.fitting(self._recipes.ladder())[-1]
@@ -145,22 +124,12 @@ class PuzzleKind:
         return ensure_tables(recipe.tables, setting.capacity, setting.pool, setting.listener)
 
     def _built(self, setting: Setting) -> Recipe | None:
-        """The heuristic that was asked for, with its tables in the store; None for `auto`."""
         for text in self._puzzle.notices:
             setting.listener(Notice(text))
-        if (recipe := self._wanted) == AUTO:
-            return None
-        if isinstance(recipe, str):
-            recipe = self._recipes.best(setting.capacity)
-            setting.listener(Notice(f"heuristic best is {recipe.name}"))
-        setting.capacity.require_to_search(recipe.tables)
-        build_missing(recipe.tables, setting.capacity, setting.pool, setting.listener)
-        return recipe
+        return super()._built(setting)
 
     def estimator(self, setting: Setting) -> Callable[[Sequence[Any]], Sequence[int | None]]:
-        if (recipe := self._built(setting)) is None:
-            recipe = self._recipes.strongest_stored(setting.capacity.store)
-            setting.listener(Notice(f"heuristic auto chose {recipe.name}: the strongest that is stored"))
+        recipe = self._stored(setting)
         from pdbgen.entries import NO_PATH
 
         puzzle = self._puzzle
@@ -242,4 +211,4 @@ class PuzzleKind:
 
 
 def open_kind(name: str, options: Options) -> Puzzle:
-    return PuzzleKind(name, options)
+    return RecipeKind(name, options)

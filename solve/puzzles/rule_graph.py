@@ -69,7 +69,7 @@ def _list_successors(space: _Space, state: Pointer, found: Pointer, node_words: 
 
 
 @implements(steps.estimate, _Space)
-def _estimate(space: _Space, state: Pointer, neighbour: Pointer) -> int:
+def _estimate(space: _Space, state: Pointer, neighbour: Pointer, enough: int) -> int:
     lookups = struct_at(Lookups, space.lookups)
     words = (lookups.whole.variables + 7) // 8
     return estimate_state(lookups, bytes_at(state), shifted(neighbour, words), shifted(state, words))

@@ -32,17 +32,19 @@ class _Space(NamedTuple):
 class TowerGraph:
     """See `solve.graphs.steps.Graph`."""
 
-    def __init__(self, puzzle: Hanoi, recipe: Recipe, store: TableStore, cache: NodeCache) -> None:
+    def __init__(self, puzzle: Hanoi, recipe: Recipe, store: TableStore, cache: NodeCache, is_plain: bool) -> None:
+        """A plain graph moves every disc, all the way to the goal."""
         has_middle = puzzle.discs > 1 and all(table.name in store for table in puzzle.to_middle.tables)
-        self._puzzle, self._is_exact = puzzle, recipe.name == EXACT
+        self._puzzle, self._is_exact, self._is_plain = puzzle, recipe.name == EXACT, is_plain
         self._towers = open_towers(puzzle, recipe, store, cache, for_search=True)
         middle = puzzle.to_middle if has_middle else Recipe(puzzle, ZERO)
         self._middle = open_towers(puzzle, middle, store, cache, for_search=True)
 
     def query(self, state: bytes) -> Query:
         puzzle = self._puzzle
-        if self._is_exact or not (tower := puzzle.tower_in(state)):
-            space = _Space(self._towers.address, len(state.rstrip(puzzle.goal[:1])), self._packed(puzzle.goal), False)
+        if self._is_exact or self._is_plain or not (tower := puzzle.tower_in(state)):
+            moving = puzzle.discs if self._is_plain else len(state.rstrip(puzzle.goal[:1]))
+            space = _Space(self._towers.address, moving, self._packed(puzzle.goal), False)
             return self._query(space, self._towers, self._packed(state), self._answer)
         # The tower is put on the first peg, and the discs that stay still where the tables count them as home.
         start = bytes(tower - 1).ljust(puzzle.discs, b"\1")
@@ -53,7 +55,9 @@ class TowerGraph:
         self, space: _Space, towers: Towers, start: int, answer: Callable[[list[int]], tuple[str, int]]
     ) -> Query:
         slow_bits = -1 << space.discs * 2 // 5 * towers.peg_bits  # on four pegs, one move in 50 is of a seventh disc
-        return Query(space, [start], towers.pegs**2, answer, memo_of(towers, start), [slow_bits])
+        return Query(
+            space, [start], towers.pegs**2, answer, memo_of(towers, start), [slow_bits], is_half=space.stops_in_middle
+        )
 
     def _packed(self, state: bytes) -> int:
         return sum(peg << disc * self._puzzle.peg_bits for disc, peg in enumerate(state))
@@ -82,7 +86,7 @@ def _list_successors(space: _Space, state: Pointer, found: Pointer, node_words: 
 
 
 @implements(steps.estimate, _Space)
-def _estimate(space: _Space, state: Pointer, neighbour: Pointer) -> int:
+def _estimate(space: _Space, state: Pointer, neighbour: Pointer, enough: int) -> int:
     return estimate_packed(struct_at(Towers, space.towers), state[0], shifted(neighbour, 1), shifted(state, 1))
 
 

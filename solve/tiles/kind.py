@@ -2,21 +2,20 @@
 
 import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
 from itertools import accumulate
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from pdbgen.building import BuiltTable, build_missing
-from pdbgen.errors import InputError, unknown_name
-from pdbgen.events import Listener, Notice
-from pdbgen.tables import AUTO
+from pdbgen.building import BuiltTable
+from pdbgen.errors import InputError
+from pdbgen.events import Listener
 from pdbgen.tiles.catalogue import Catalogue
 from pdbgen.tiles.naming import Catalogues
 from pdbgen.tiles.notation import format_board
 from pdbgen.tiles.puzzle import TilePuzzle
-from solve.choosing import Costs, climb
+from solve.choosing import Costs
 from solve.dot import digraph, quoted
-from solve.kind import WALK, Instance, Options, Puzzle, Setting, Solver, Unfinished, walk_in
+from solve.kind import WALK, Instance, Options, Puzzle, Setting
+from solve.puzzle_kind import IDA, PuzzleKind
 from solve.results import Result
 from solve.sources import Source
 from solve.tiles import goals
@@ -24,28 +23,26 @@ from solve.tiles.generating import uniform_board, walked_board
 from solve.tiles.reading import read_boards
 from solve.tiles.records import instance_of_value
 
-ALGORITHMS = ("ida", "textbook")
+if TYPE_CHECKING:
+    from solve.tiles.solver import TileSearches
+
 CHOICES = (WALK,)
-_COSTS = Costs(build=2e7, entry=0.4)
+TEXTBOOK = "textbook"
 
 
-class TileKind:
+class TileKind(PuzzleKind[Catalogue]):
     """See `solve.kind.Puzzle`. A problem is a board."""
-
-    result_type, bundles = Result, None
 
     def __init__(self, name: str, options: Options) -> None:
         self._puzzle = puzzle = TilePuzzle.parse(name, options.goal)
         self._catalogues = Catalogues(puzzle, options.blank, options.mirror)
-        self._wanted = wanted = self._catalogues.named(options.heuristic, options.patterns)
-        self._algorithm, self._wants_all = (options.algorithm or ALGORITHMS[0]).lower(), options.all_solutions
-        if self._algorithm not in ALGORITHMS:
-            raise unknown_name("algorithm for tiles", self._algorithm, ALGORITHMS)
-        if self._algorithm == "textbook" and self._wants_all:
-            raise InputError("the textbook algorithm stops at its first solution; leave it out to list all")
+        super().__init__(puzzle.name, self._catalogues, options, (IDA, TEXTBOOK))
+        if isinstance(wanted := self._wanted, Catalogue) and wanted.is_weak and self._algorithm == IDA:
+            if self._wants_all:
+                raise InputError(f"listing all solutions needs manhattan or tables, and not {wanted.name}")
+            self._algorithm = TEXTBOOK  # the batched kernel builds on the Manhattan distance
         self._doubts_goal = options.goal is None and goals.has_rival_goal(puzzle)
         self._why_unsolvable = goals.why_unsolvable(puzzle)
-        self._walk = walk_in(options)
         self.title = puzzle.title
         self.files = {"heuristic": file} if (file := self._catalogues.file_of(options.heuristic)) else {}
         self.stamp = {
@@ -57,9 +54,6 @@ class TileKind:
             "algorithm": self._algorithm,
             "all": self._wants_all,
         }
-
-    def own_instances(self) -> None:
-        return None
 
     def read(self, source: Source, listener: Listener) -> Iterator[Instance]:
         return read_boards(source, self._puzzle, listener)
@@ -81,53 +75,22 @@ class TileKind:
             return Result(instance.id, "unsolvable", goal=goal, message=self._why_unsolvable)
         return None
 
-    def prepare(self, sample: Sequence[Instance], count: int, setting: Setting) -> Callable[[], Solver]:
-        catalogue = self._built(setting)
-        # Imported only now, so that a table that cannot fit is refused without waiting for Numba.
-        from solve.tiles.solver import tile_solver, tile_terms
-        from solve.tiles.textbook import TextbookSolver
+    def _searches(self, setting: Setting) -> "TileSearches":
+        from solve.tiles.solver import TextbookSearches, TileSearches
 
-        if catalogue is None:
-            boards = [instance.problem for instance in sample if self.settle(instance) is None]
-            searcher = partial(
-                tile_solver, store=setting.capacity.store, cache=setting.cache, terms=tile_terms(self._puzzle)
-            )
-            ladder = self._catalogues.ladder(setting.capacity.store)
-            catalogue = climb(ladder, searcher, boards, count * len(boards) // len(sample), _COSTS, setting)
-        solver: Callable[..., Solver] = TextbookSolver if self._algorithm == "textbook" else tile_solver
-        terms = tile_terms(self._puzzle, setting.timeout, self._wants_all)
-        return partial(solver, catalogue, setting.capacity.store, setting.cache, terms)
+        searches = TextbookSearches if self._algorithm == TEXTBOOK else TileSearches
+        return searches(self._puzzle, setting.capacity, setting.cache, setting.timeout, self._wants_all, self._strategy)
 
-    def restore(self, instance: Instance, saved: Mapping[str, Any], setting: Setting) -> Unfinished:
-        from solve.ida.shared_search import SharedSearch
-        from solve.tiles.solver import tile_terms
-        from solve.tiles.textbook import Walk
-
-        terms = tile_terms(self._puzzle, setting.timeout, self._wants_all)
-        restored = Walk.restored if self._algorithm == "textbook" else SharedSearch.restored
-        return restored(instance.id, instance.problem, terms, saved)
+    def _costs(self) -> Costs:
+        return Costs(build=2e7, entry=0.4) if self._strategy is None else Costs(1e6, 0.02, most_in_trial=5e6)
 
     def select(self, setting: Setting, seed: int) -> list[BuiltTable]:
         from solve.tiles.selecting import select_catalogue
 
         return select_catalogue(self._catalogues, setting, seed)
 
-    def _built(self, setting: Setting) -> Catalogue | None:
-        """The heuristic that was asked for, with its tables in the store; None for `auto`."""
-        catalogue = self._wanted
-        if isinstance(catalogue, str):
-            if catalogue == AUTO:
-                return None
-            catalogue = self._catalogues.best(setting.capacity)
-            setting.listener(Notice(f"heuristic best is {catalogue.name}"))
-        setting.capacity.require_to_search(catalogue.tables)
-        build_missing(catalogue.tables, setting.capacity, setting.pool, setting.listener)
-        return catalogue
-
     def estimator(self, setting: Setting) -> Callable[[Sequence[bytes]], list[int]]:
-        if (catalogue := self._built(setting)) is None:
-            catalogue = self._catalogues.strongest_stored(setting.capacity.store)
-            setting.listener(Notice(f"heuristic auto chose {catalogue.name}: the strongest that is stored"))
+        catalogue = self._stored(setting)
         from pdbgen.tiles.lookup import compact_estimator
 
         return compact_estimator(catalogue, setting.capacity.store, setting.cache)

@@ -20,6 +20,7 @@ from pdbgen.tiles.lookup import ROW, OpenCatalogue, TileLookup, estimate, estima
 from solve.ida.nodes import MAX_COST, MAX_MOVES
 from solve.ida.records import EXHAUSTED, PAUSED, SOLVED, TIMED_OUT, TOO_DEEP, Terms
 from solve.results import Result
+from solve.trials import Trial
 from storage.cache import NodeCache
 from storage.files import Location
 from storage.tables import TableStore
@@ -84,7 +85,7 @@ class TextbookSolver:
 
     def __init__(self, catalogue: Catalogue, store: TableStore, cache: Location | None, terms: Terms) -> None:
         self._tables, self._terms = OpenCatalogue(catalogue, store, NodeCache(cache), for_search=False), terms
-        self._heuristic = catalogue.identity
+        self._heuristic, self._puzzle, self._is_weak = catalogue.identity, catalogue.puzzle, catalogue.is_weak
         self._options, self._scratch = _move_options(catalogue.puzzle.grid), estimate_scratch(self._tables.lookup)
         self.start([("", catalogue.puzzle.goal)], 0)  # loads the kernels, so that no instance is charged for it
 
@@ -98,9 +99,25 @@ class TextbookSolver:
                 break
         return outcomes
 
+    def trials(self, states: Sequence[bytes], seconds: float) -> list[Trial]:
+        """See `solve.trials.Trying`."""
+        walks = (self.resume(self._new_walk("", board), seconds) for board in states)
+        return [
+            Trial.of_nodes(
+                walk.bounds[-1],
+                self._terms.bound_step,
+                len(walk.bounds) - 1,
+                [sum(walk.counts[:-2]), sum(walk.counts[:-1]), sum(walk.counts)],
+                walk.nanoseconds,
+                walk.status == SOLVED,
+            )
+            for walk in walks
+        ]
+
     def _new_walk(self, name: str, board: bytes) -> Walk:
         bounds = np.empty(1, np.int64)
         estimate_boards(self._tables.lookup, np.frombuffer(board, np.uint8), bounds, self._scratch)
+        bounds += (bounds + self._puzzle.manhattan(board)) % 2 * self._is_weak  # every solution has that parity
         return Walk(name, board, self._terms, self._heuristic, bounds.tolist(), [1])
 
     def resume(self, piece: Walk, seconds: float) -> Walk:
@@ -112,7 +129,15 @@ class TextbookSolver:
         while walk.status == PAUSED:
             board = np.array(list(walk.board), np.uint8)
             walk.status, depth, nodes = _search(
-                self._tables.lookup, self._options, board, walk.bounds[-1], path, depth, frames, self._scratch
+                self._tables.lookup,
+                self._is_weak,
+                self._options,
+                board,
+                walk.bounds[-1],
+                path,
+                depth,
+                frames,
+                self._scratch,
             )
             walk.counts[-1] += nodes
             if walk.status == EXHAUSTED:
@@ -142,6 +167,7 @@ def _move_options(grid: Grid) -> NDArray[np.int16]:
 @kernel
 def _search(
     lookup: TileLookup,
+    is_weak: bool,
     move_options: NDArray[np.int16],
     tiles: NDArray[np.uint8],
     bound: int,
@@ -181,10 +207,11 @@ def _search(
             resume_depth -= 1
         else:
             nodes += 1
-            if depth + 1 + nearer > bound:  # every heuristic here is at least the Manhattan distance
+            if depth + 1 + nearer > bound and not is_weak:  # any other heuristic is at least the Manhattan distance
                 continue
         board[blank], board[source] = tile, 0
-        if len(lookup.views) and estimate(lookup, board, pointer(scratch), bound - depth - 1) > bound - depth - 1:
+        room = bound - depth - 1
+        if (is_weak or len(lookup.views)) and estimate(lookup, board, pointer(scratch), room) > room:
             board[blank], board[source] = 0, tile
             continue
         frames[2 * depth], frames[2 * depth + 1], path[depth] = option, blank, move

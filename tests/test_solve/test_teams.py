@@ -7,18 +7,19 @@ import pytest
 import pdbgen
 import puzzles
 import solve
+from pdbgen.capacity import Capacity
 from pdbgen.puzzles import heuristics_of
 from solve import runner
 from solve.graphs import team
 from solve.graphs.strategies import STRATEGIES
-from solve.puzzles.solvers import Searches
+from solve.puzzles.solvers import RecipeSearches
 from storage.tables import TableStore
 
 
 def solved_by_team(name, heuristic, state, generator):
     """Seats join at random, and turns come back in any order."""
     recipe = heuristics_of(name, None).named(heuristic, None)
-    searches = Searches(recipe.puzzle, TableStore(), None, 1 << 28, 1)
+    searches = RecipeSearches(recipe.puzzle, Capacity(TableStore(), 1 << 28, 1), None, strategy=STRATEGIES["astar"])
     shared = team.Team("", bytes(state), STRATEGIES["astar"], None)
     solvers, turns, seats = [searches.solver(recipe) for _ in range(4)], [], 1
     while True:

@@ -1,0 +1,1 @@
+"""Tells how large a search will be before it is run."""
