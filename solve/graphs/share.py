@@ -29,7 +29,6 @@ from solve.graphs.steps import COST, LINK, STATE, Query
 from solve.graphs.strategies import Strategy
 
 _FIRST_CAPACITY = 1 << 10
-_NODES_PER_CLOCK_READ = 20_000
 _NO_SEAT = (CROSSING >> 1) - 1
 
 Place = tuple[int, int]
@@ -109,7 +108,7 @@ class Share:
                 return Report(FULL, 0, 0)
             take_in(self.query.space, search.address, np.array(post))  # a copy, as Ray's arrays are read-only
         while True:
-            status = advance(self.query.space, search.address, _NODES_PER_CLOCK_READ)
+            status = advance(self.query.space, search.address, self.query.nodes_per_clock_read)
             if (status == FULL and self._make_room(search.most_successors)) or (status == EXHAUSTED and self._deepen()):
                 status = PAUSED
             if status != PAUSED or search.posted == POST_NODES or time.monotonic() > deadline:

@@ -62,6 +62,7 @@ class Query:
     """Whether a solution is the kernel's, one more move, and as many again."""
     redundant: NDArray[np.bool_] | None = None
     """`[last move, move]`: what a search of the tree skips, beside the move back."""
+    nodes_per_clock_read: int = 20_000
 
 
 class Graph(Protocol):
