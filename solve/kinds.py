@@ -33,6 +33,7 @@ _FAMILIES = [
     Family(("kriegspiel",), "solve.kriegspiel.kind"),
     Family(("contingent",), "solve.contingent.kind"),
     Family(("ssg",), "solve.games.kind"),
+    Family(("pacman",), "solve.pacman.kind"),
 ]
 
 

@@ -1,0 +1,1 @@
+"""Pacman: the cheapest route that eats every dot of a maze."""

@@ -1,0 +1,97 @@
+"""The order in which a sweep takes the corridors. Its time grows about fivefold with each junction on the frontier."""
+
+from collections import Counter
+from collections.abc import Generator, Iterable, Sequence
+from dataclasses import dataclass
+
+from solve.pacman.network import Corridor
+
+GROWTH = 5
+_WORK_PER_CANDIDATE = 300
+"""In the sweep's states: what the beam spends on each order that it keeps, for each junction."""
+_FIRST_BEAM, _WIDEST_BEAM, _BEAM_GROWTH = 4, 256, 4
+_CANDIDATES_PER_TURN = 3_000
+
+
+@dataclass(frozen=True)
+class Order:
+    corridors: Sequence[Corridor]
+    width: int
+    """The most junctions that are on the frontier at once."""
+    work: int
+
+
+def ordering(corridors: Sequence[Corridor], stride: int, widest: int) -> Generator[None, None, Order]:
+    """Tries straight sweeps, and then ever wider beams while they cost less than the sweep that they might shorten."""
+    junctions = sorted({corridor[end] for corridor in corridors for end in (0, -1)})
+    by_columns = sorted(junctions, key=lambda cell: cell % stride)
+    best = min((_order_of(corridors, each) for each in (junctions, by_columns)), key=lambda order: order.work)
+    beam = _FIRST_BEAM
+    while beam <= _WIDEST_BEAM and best.work > _WORK_PER_CANDIDATE * beam * len(junctions):
+        found = yield from _beam_search(corridors, junctions, beam, widest)
+        if found is None and best.width > 3 * widest:
+            break
+        best = min(best, _order_of(corridors, found or junctions), key=lambda order: order.work)
+        beam *= _BEAM_GROWTH
+    return best
+
+
+def _order_of(corridors: Sequence[Corridor], junctions: Iterable[int]) -> Order:
+    """Each junction brings in its corridors to earlier ones."""
+    ranks = {junction: rank for rank, junction in enumerate(junctions)}
+    ordered = sorted(corridors, key=lambda each: sorted((ranks[each[0]], ranks[each[-1]]), reverse=True))
+    left = Counter(corridor[end] for corridor in corridors for end in (0, -1))
+    frontier: set[int] = set()
+    width = work = 0
+    for corridor in ordered:
+        ends = corridor[0], corridor[-1]
+        frontier.update(ends)
+        width = max(width, len(frontier))
+        left.subtract(ends)
+        frontier -= {end for end in ends if not left[end]}
+        work += GROWTH ** len(frontier)
+    return Order(ordered, width, work)
+
+
+def _beam_search(
+    corridors: Sequence[Corridor], junctions: Sequence[int], beam: int, widest: int
+) -> Generator[None, None, list[int] | None]:
+    """Keeps the sets of junctions, as bits, with the smallest frontiers. None if all of them grow too wide."""
+    numbers = {junction: number for number, junction in enumerate(junctions)}
+    around = [0] * len(junctions)
+    for corridor in corridors:
+        around[numbers[corridor[0]]] |= 1 << numbers[corridor[-1]]
+        around[numbers[corridor[-1]]] |= 1 << numbers[corridor[0]]
+    seeds = sum(1 << number for number in {*range(0, len(junctions), len(junctions) // beam + 1), len(junctions) - 1})
+    # By the set taken: its frontier's size, the junctions next to it, the work so far, the frontier and the order.
+    kept: dict[int, tuple[int, int, int, int, int, _Chain]] = {0: (0, 0, 0, 0, 0, None)}
+    tried = 0
+    for _ in junctions:
+        grown: dict[int, tuple[int, int, int, int, int, _Chain]] = {}
+        for taken, (_, _, work, frontier, beyond, chain) in kept.items():
+            for number in _bits(beyond or seeds):
+                more, edge = taken | 1 << number, frontier | 1 << number
+                for other in _bits(edge & (around[number] | 1 << number)):
+                    edge ^= 0 if around[other] & ~more else 1 << other
+                size, outside = edge.bit_count(), (beyond | around[number]) & ~more
+                if size < widest and (more not in grown or work + GROWTH**size < grown[more][2]):
+                    grown[more] = size, outside.bit_count(), work + GROWTH**size, edge, outside, (number, chain)
+                if (tried := tried + 1) % _CANDIDATES_PER_TURN == 0:
+                    yield
+        kept = dict(sorted(grown.items(), key=lambda item: (item[1][0] + item[1][1], item[1][2]))[:beam])
+    order, chain = [], next((each[-1] for each in kept.values()), None)
+    while chain:
+        order.append(junctions[chain[0]])
+        chain = chain[1]
+    return order[::-1] or None
+
+
+_Chain = tuple[int, "_Chain"] | None
+
+
+def _bits(word: int) -> list[int]:
+    found = []
+    while word:
+        found.append(word.bit_length() - 1)
+        word ^= 1 << found[-1]
+    return found

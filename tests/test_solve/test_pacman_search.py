@@ -1,0 +1,197 @@
+import itertools
+import random
+from pathlib import Path
+
+import pytest
+
+import solve
+from mazes import least_cost, random_costs, random_rows
+from solve.graphs.strategies import STRATEGIES
+from solve.pacman.bounds import Legs
+from solve.pacman.floor import Floor
+from solve.pacman.generating import Design, random_mazes
+from solve.pacman.ghostless import by_search, by_sweep
+from solve.pacman.graph import Game
+from solve.pacman.haunted import Haunting
+from solve.pacman.maze import GHOST_MODES, Maze, Rules, spelt
+from solve.pacman.reach import reach_of, why_unsolvable
+from solve.pacman.replay import replayed_cost
+from solve.pacman.searching import searching
+from solve.pacman.solvers import Planner
+from solve.pacman.tours import depth_first_order, touring
+from solve.pacman.turns import NO_ROUTE, Best, moves_of
+from solve.resident import Task
+
+MEMORY = 1 << 26
+BERKELEY = Path(__file__).parents[3] / "shared" / "data" / "pacman"
+
+
+def cases(seed, count, mode="ignore", dots=(1, 8), ghosts=0, sides=(2, 7)):
+    """Mazes whose dots are all in reach, each with its rules."""
+    generator = random.Random(seed)
+    while count:
+        width, height = generator.randint(*sides), generator.randint(*sides)
+        things = generator.randint(*dots), generator.randint(min(ghosts, 1), ghosts), generator.randint(0, ghosts)
+        if sum(things) < width * height:
+            maze = Maze(random_rows(generator, width, height, *things, walls=generator.choice([0, 0.3, 0.5])))
+            rules = Rules(mode, random_costs(generator))
+            if not why_unsolvable(maze, reach_of(maze, rules)):
+                count -= 1
+                yield maze, rules
+
+
+def begun(maze, rules):
+    return Floor(maze, rules, reach_of(maze, rules).cells), Best(maze, rules, maze.dots)
+
+
+def run(turns, most=None):
+    for _ in itertools.islice(turns, most):
+        pass
+
+
+def replayed(best):
+    return replayed_cost(best.maze, best.rules, spelt(moves_of(best.maze, best.walk))) if best.walk else NO_ROUTE
+
+
+def solved(mazes, rules, **options):
+    return list(solve.batch("pacman", mazes, ghosts=rules.ghosts, costs=rules.spelt_costs, workers=1, **options))
+
+
+def swept(maze, rules):
+    floor, best = begun(maze, rules)
+    best.offer(floor.walk_through(maze.dots))
+    run(by_sweep(floor, best, MEMORY))
+    assert best.is_proved
+    assert replayed(best) == best.cost
+    return best.cost
+
+
+def test_the_sweep_and_each_estimate_agree_with_brute_force():
+    for maze, rules in cases(1, 300):
+        (floor, _), expected = begun(maze, rules), least_cost(maze.rows, "ignore", rules.costs)
+        assert swept(maze, rules) == expected, maze
+        legs = Legs(floor, maze.dots).measured()
+        for guide, memory in ((legs, MEMORY), (legs, 0), (None, 0)):  # a table, trees, and a count
+            best = Best(maze, rules, maze.dots)
+            run(searching(Game(floor, maze.dots, (), (), guide, memory), best, MEMORY))
+            assert best.bound == best.cost == replayed(best) == expected, maze
+
+
+def test_prices_and_tours_enclose_the_sweep_and_guide_a_search_to_it():
+    for maze, rules in cases(2, 40, dots=(17, 24), sides=(5, 8)):
+        (floor, best), expected = begun(maze, rules), swept(maze, rules)
+        legs, order = Legs(floor, maze.dots).measured(), depth_first_order(floor, maze.dots)
+        best.offer(floor.walk_through([maze.dots[number] for number in order]))
+        run(legs.pricing(best))
+        assert best.bound <= expected
+        toured = Best(maze, rules, maze.dots, best.walk, best.cost)
+        run(touring(legs, order, toured), 3)
+        assert expected <= toured.cost == replayed(toured) <= expected * 1.1
+        run(by_search(legs, best, MEMORY))
+        assert best.bound == best.cost == replayed(best) == expected, maze
+
+
+def test_the_sweep_agrees_with_the_table_on_corridors_and_dead_ends():
+    generator = random.Random(3)
+    for loops in (0, 10, 50):
+        for maze in itertools.islice(random_mazes(loops, Design(15, 10, dots=11, loops=loops)), 40):
+            floor, best = begun(maze, rules := Rules("ignore", random_costs(generator)))
+            run(by_search(Legs(floor, maze.dots).measured(), best, MEMORY))
+            assert swept(maze, rules) == best.cost, maze
+
+
+@pytest.mark.parametrize("mode", ["still", "chase"])
+def test_each_method_among_ghosts_agrees_with_brute_force(mode):
+    planner_costs = set()
+    for maze, rules in cases(4, 150, mode, dots=(1, 4), ghosts=3, sides=(2, 5)):
+        expected = least_cost(maze.rows, mode, rules.costs) or NO_ROUTE
+        for method in (Haunting.by_search, Haunting.by_cases):
+            floor, best = begun(maze, rules)
+            run(method(Haunting(floor, reach_of(maze, rules), best, MEMORY)))
+            assert best.bound <= expected <= best.cost == replayed(best), maze
+            assert best.is_proved or method is Haunting.by_cases
+        result = Planner(rules, MEMORY).solve(Task("", maze, {}, 0, None))
+        assert (result.status, result.cost) == (("unsolvable", None) if expected == NO_ROUTE else ("solved", expected))
+        planner_costs.add(result.cost)
+    assert mode == "still" or None in planner_costs
+
+
+def test_capsules_that_wear_off_agree_with_brute_force():
+    generator, rules = random.Random(5), Rules()
+    mazes = []
+    for maze in itertools.islice(random_mazes(5, Design(23, 9, dots=6, capsules=2, loops=4)), 40):
+        text = "\n".join(maze.rows).replace(".", "G", generator.randint(1, 2))
+        mazes.append(text[::-1].replace(".", "G", 1).splitlines())
+    assert [result.cost for result in solved(mazes, rules)] == [least_cost(rows) for rows in mazes]
+
+
+@pytest.mark.parametrize("mode", GHOST_MODES)
+@pytest.mark.parametrize("costs", [(1, 1, 1, 1), (1, 4, 2, 3)])
+def test_classic_algorithms_tell_the_truth(mode, costs):
+    rules = Rules(mode, costs)
+    mazes = [maze for maze, _ in cases(6, 25, dots=(1, 4), ghosts=2, sides=(2, 5))]
+    expected = [least_cost(maze.rows, mode, costs) for maze in mazes]
+    for name, strategy in STRATEGIES.items():
+        for maze, least, result in zip(mazes, expected, solved(mazes, rules, algorithm=name), strict=True):
+            if result.status == "solved":
+                assert least <= result.cost == replayed_cost(maze, rules, result.solution)
+                assert result.cost == least or not result.optimal
+                assert result.optimal or not (strategy.is_exact or (name == "bfs" and len(set(costs)) == 1))
+            else:
+                assert (result.status, least) == ("unsolvable", None) or (name, result.status) == (
+                    "hill-climbing",
+                    "gave-up",
+                )
+
+
+@pytest.mark.parametrize("algorithm", ["auto", "bfs"])
+@pytest.mark.parametrize(
+    ("rows", "mode", "cost"),
+    [
+        (["Po" + " " * 39 + "G."], "still", 42),
+        (["Po" + " " * 40 + "G."], "still", None),
+        (["Po" + " " * 9 + "o" + " " * 39 + "G."], "still", 52),
+        (["Po" + " " * 38 + "G .", "%" * 41 + ".%"], "still", 44),
+        ([".GoP" + " " * 45 + "."], "still", 52),
+        (["o P."], "still", 1),
+        (["P.G"], "chase", 1),
+        (["P .G"], "chase", None),
+        (["PoG."], "chase", 3),
+        (["P  .%G"], "chase", 3),
+    ],
+)
+def test_the_rules_at_their_edges(rows, mode, cost, algorithm):
+    (result,) = solved([rows], rules := Rules(mode), algorithm=algorithm)
+    assert result.cost == cost == least_cost(rows, mode)
+    assert result.status == "unsolvable" if cost is None else replayed_cost(Maze(rows), rules, result.solution) == cost
+
+
+HARD = next(random_mazes(1, Design(81, 61, loops=50)))
+
+
+@pytest.mark.parametrize(("limit", "status"), [({"timeout": 1e-6}, "timeout"), ({"memory": "1M"}, "gave-up")])
+def test_an_unfinished_maze_gets_its_best_route_and_a_bound(limit, status):
+    (result,) = solved([HARD], Rules(), **limit)
+    assert (result.status, result.optimal) == (status, False)
+    assert len(HARD.dots) <= result.lower_bound < result.cost == replayed_cost(HARD, Rules(), result.solution)
+
+
+def test_a_stopped_planner_goes_on_from_the_route_that_it_saved():
+    planner, first = Planner(Rules(), MEMORY), Task("", HARD, {}, 0, 0.3)
+    before = planner.solve(first)
+    planner.stop()
+    after = planner.solve(Task("", HARD, first.progress, 0, None))
+    assert (after.cost, after.lower_bound) == (before.cost, before.lower_bound)
+
+
+def test_an_open_room_too_wide_to_sweep_is_proved_by_its_bound():
+    (result,) = solved([["." * 20] * 9 + ["P" + "." * 19] + ["." * 20] * 10], Rules())
+    assert (result.cost, result.optimal) == (399, True)
+
+
+@pytest.mark.skipif(not BERKELEY.is_dir(), reason="it needs Berkeley's mazes")
+def test_berkeleys_mazes_cost_what_is_published():
+    answers = dict(line.split() for line in (BERKELEY / "answers.tsv").read_text().splitlines()[1:])
+    results = {result.id: result for result in solved(BERKELEY, Rules("ignore"))}
+    assert results.pop("answers").status == "invalid"
+    assert {name: str(result.cost) for name, result in results.items() if result.optimal} == answers
