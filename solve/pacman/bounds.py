@@ -20,7 +20,7 @@ SCALE = 1 << 10
 """Prices, and trees, are in this fraction of a length."""
 FAR = 1 << 60
 MAX_TABLE_STOPS = 16
-_CELLS_PER_TURN, _PAIRS_PER_TURN = 500_000, 1_000_000
+_CELLS_PER_TURN, _PAIRS_PER_TURN = 500_000, 3_000_000
 _LEAST_PACE = 1e-3
 
 
@@ -137,7 +137,7 @@ class Legs:
         """Raises the bound by subgradient steps, and leaves the prices that gave the highest."""
         for number, scaled in enumerate(self._rising_bounds(best), 1):
             best.raise_bound(cost_at_least(scaled))
-            if number % max(_PAIRS_PER_TURN // (self.count**2 + 20_000), 1) == 0:
+            if number % max(_PAIRS_PER_TURN // (self.count**2 + 15_000), 1) == 0:
                 yield
 
     def _rising_bounds(self, best: Best) -> Iterator[int]:
@@ -157,6 +157,6 @@ class Legs:
             if not degrees.any():
                 return
             heading = degrees + 0.7 * heading  # momentum damps the zigzag among the many ties of a grid
-            prices += np.rint(heading * (pace * (2 * SCALE * best.cost - scaled) / max(heading @ heading, 1))).astype(
+            prices += np.rint(heading * (pace * (2 * SCALE * best.cost - scaled) / max(float(heading @ heading), 1))).astype(
                 np.int64
             )

@@ -1,21 +1,25 @@
 """The cheapest walk through some stops on a floor without ghosts: which methods to use, and in what order."""
 
+from itertools import islice
+
 from solve.pacman.bounds import MAX_TABLE_STOPS, Legs
 from solve.pacman.floor import Floor
+from solve.pacman.frontier import SLOTS
 from solve.pacman.graph import MAX_TREE_STOPS, Game
 from solve.pacman.network import Network
-from solve.pacman.ordering import ordering
+from solve.pacman.ordering import better_orders
 from solve.pacman.searching import searching
-from solve.pacman.sweep import SLOTS, sweeping
+from solve.pacman.sweep import sweeping
 from solve.pacman.tours import LEAST_STOPS, depth_first_order, touring
 from solve.pacman.turns import Best, Turns, in_turns, until_proved
 
 MAX_TOUR_STOPS = 12_000
 _QUICK_TABLE_STOPS = 12
-_HEAD_START = 8
+_HEAD_START = 16
 """The sweep's turns before the other methods join in. They are enough for a maze of the usual size."""
 _SWEEP_TURNS = 3
-"""For each of the others'."""
+"""For each turn of the search for an order, and of the other methods where the stops are too many for their bounds."""
+_STOPS_FOR_BOUNDS = 80
 
 
 def planning(floor: Floor, best: Best, memory: int) -> Turns:
@@ -30,22 +34,26 @@ def _methods(floor: Floor, best: Best, memory: int) -> Turns:
     best.offer(floor.walk_through([stops[number] for number in first_order]))
     yield
     sweep = by_sweep(floor, best, memory // 2)
-    if len(stops) > _QUICK_TABLE_STOPS:
-        yield from (turn for _, turn in zip(range(_HEAD_START), sweep, strict=False))
+    has_many = len(stops) > _STOPS_FOR_BOUNDS
+    yield from islice(sweep, _HEAD_START if has_many else 1 if len(stops) > _QUICK_TABLE_STOPS else 0)
     if len(stops) > MAX_TOUR_STOPS or Legs.bytes_for(len(stops)) > memory // 4:
         yield from sweep
         return
     legs = Legs(floor, stops)
     if len(stops) <= MAX_TABLE_STOPS and legs.has_table_within(memory // 16):
         yield from by_search(legs.measured(), best, memory // 4)
-    yield from in_turns(_by_legs(legs, first_order, best, memory // 4), *[sweep] * _SWEEP_TURNS)
+    yield from in_turns(_by_legs(legs, first_order, best, memory // 4), *[sweep] * (_SWEEP_TURNS if has_many else 1))
 
 
 def by_sweep(floor: Floor, best: Best, memory: int) -> Turns:
+    """It goes on looking for a better order as it sweeps, and starts again when it finds one."""
     network = Network(floor, best.stops)
-    order = yield from ordering(network.corridors, floor.maze.stride, SLOTS)
-    if order.width <= SLOTS:
-        yield from sweeping(network, order, best, memory)
+    sweep: Turns = iter(())
+    for order in better_orders(network.corridors, floor.maze.stride, SLOTS):
+        sweep = sweep if order is None else sweeping(network, order, best, memory)
+        yield from islice(sweep, _SWEEP_TURNS)
+        yield
+    yield from sweep
 
 
 def by_search(legs: Legs, best: Best, memory: int) -> Turns:

@@ -9,6 +9,7 @@ import heapq
 import random
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 from solve.pacman.bounds import Legs
 from solve.pacman.floor import Floor, Walk
@@ -17,6 +18,7 @@ from solve.pacman.graph import MAX_TREE_STOPS, Game
 from solve.pacman.maze import SAFE_MOVES, STILL
 from solve.pacman.reach import Reach, reach_of
 from solve.pacman.searching import hurrying, searching
+from solve.pacman.tours import depth_first_order
 from solve.pacman.turns import NO_ROUTE, Best, Turns, in_turns, until_proved
 
 _REORDERINGS = 3_000
@@ -57,7 +59,7 @@ class Haunting:
 
     def _methods(self) -> Turns:
         cases = self.by_cases()
-        yield from (turn for _, turn in zip(range(_HEAD_START), cases, strict=False))
+        yield from islice(cases, _HEAD_START)
         yield from in_turns(self._around_ghosts(), self.by_search(), cases, cases)
 
     def _game(self, legs: Legs | None, memory: int) -> Game:
@@ -67,6 +69,10 @@ class Haunting:
         dots, legs = self.best.stops, None
         if len(dots) <= MAX_TREE_STOPS and Legs.bytes_for(len(dots)) <= self.memory // 16:
             yield from (legs := Legs(self.floor, dots)).measuring()
+            if not legs.has_table_within(self.memory // 16):
+                ghostless = Best(self.best.maze, self.best.rules, dots)
+                ghostless.offer(self.floor.walk_through([dots[n] for n in depth_first_order(self.floor, dots)]))
+                yield from legs.pricing(ghostless)
         game = self._game(legs, self.memory // 8)
         yield from in_turns(searching(game, self.best, self.memory // 4), hurrying(game, self.best, self.memory // 8))
 

@@ -1,15 +1,15 @@
-"""The order in which a sweep takes the corridors. Its time grows about fivefold with each junction on the frontier."""
+"""The order in which a sweep takes the corridors. Its time grows about fourfold with each junction on the frontier."""
 
 from collections import Counter
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from solve.pacman.network import Corridor
 
-GROWTH = 5
-_WORK_PER_CANDIDATE = 300
-"""In the sweep's states: what the beam spends on each order that it keeps, for each junction."""
-_FIRST_BEAM, _WIDEST_BEAM, _BEAM_GROWTH = 4, 256, 4
+_GROWTH = 4
+_QUICK_WORK = 10**6
+"""A sweep of less is over before a narrow beam could shorten it."""
+_BEAMS = (4, 16, 64, 256, 1024)
 _CANDIDATES_PER_TURN = 3_000
 
 
@@ -21,19 +21,19 @@ class Order:
     work: int
 
 
-def ordering(corridors: Sequence[Corridor], stride: int, widest: int) -> Generator[None, None, Order]:
-    """Tries straight sweeps, and then ever wider beams while they cost less than the sweep that they might shorten."""
+def better_orders(corridors: Sequence[Corridor], stride: int, widest: int) -> Iterator[Order | None]:
+    """A straight sweep, and then what ever wider beams find, if it halves the work. None marks a turn without one."""
     junctions = sorted({corridor[end] for corridor in corridors for end in (0, -1)})
     by_columns = sorted(junctions, key=lambda cell: cell % stride)
     best = min((_order_of(corridors, each) for each in (junctions, by_columns)), key=lambda order: order.work)
-    beam = _FIRST_BEAM
-    while beam <= _WIDEST_BEAM and best.work > _WORK_PER_CANDIDATE * beam * len(junctions):
+    if has_order := best.width <= widest and best.work < _QUICK_WORK:
+        yield best
+    for beam in _BEAMS:
         found = yield from _beam_search(corridors, junctions, beam, widest)
-        if found is None and best.width > 3 * widest:
-            break
-        best = min(best, _order_of(corridors, found or junctions), key=lambda order: order.work)
-        beam *= _BEAM_GROWTH
-    return best
+        order = min(best, _order_of(corridors, found or junctions), key=lambda order: order.work)
+        if order.width <= widest and (2 * order.work < best.work or not has_order):
+            best, has_order = order, True
+            yield best
 
 
 def _order_of(corridors: Sequence[Corridor], junctions: Iterable[int]) -> Order:
@@ -49,7 +49,7 @@ def _order_of(corridors: Sequence[Corridor], junctions: Iterable[int]) -> Order:
         width = max(width, len(frontier))
         left.subtract(ends)
         frontier -= {end for end in ends if not left[end]}
-        work += GROWTH ** len(frontier)
+        work += _GROWTH ** len(frontier)
     return Order(ordered, width, work)
 
 
@@ -74,8 +74,8 @@ def _beam_search(
                 for other in _bits(edge & (around[number] | 1 << number)):
                     edge ^= 0 if around[other] & ~more else 1 << other
                 size, outside = edge.bit_count(), (beyond | around[number]) & ~more
-                if size < widest and (more not in grown or work + GROWTH**size < grown[more][2]):
-                    grown[more] = size, outside.bit_count(), work + GROWTH**size, edge, outside, (number, chain)
+                if size < widest and (more not in grown or work + _GROWTH**size < grown[more][2]):
+                    grown[more] = size, outside.bit_count(), work + _GROWTH**size, edge, outside, (number, chain)
                 if (tried := tried + 1) % _CANDIDATES_PER_TURN == 0:
                     yield
         kept = dict(sorted(grown.items(), key=lambda item: (item[1][0] + item[1][1], item[1][2]))[:beam])

@@ -1,11 +1,5 @@
 """The cheapest walk, by dynamic programming across the maze, one corridor at a time.
 
-The *frontier* is the junctions with some corridors decided and some not. Each has a slot. All that the rest of the
-maze needs to know of the choices so far is a state of two words:
-
-1. Four bits a slot: 0 if the walk need not come there, or else one more than the lowest slot that it is joined to.
-2. A bit a slot for an odd number of edges, a bit for whether the walk's ending is placed, and above those the length.
-
 This is Ratliff and Rosenthal's method for warehouses, on any graph and for an open walk.
 """
 
@@ -21,20 +15,19 @@ from numpy.typing import NDArray
 from pdbgen.kernels.compiling import helper, kernel
 from pdbgen.kernels.intrinsics import lowest_bit, on_stack, pointer, prefetch, scrambled, shifted
 from pdbgen.kernels.structs import Struct, struct, struct_at
+from solve.pacman.frontier import ENDED, FLAGS, LENGTH_SHIFT, SLOTS, slots_with, unbeaten
 from solve.pacman.network import Corridor, Network, Use
 from solve.pacman.ordering import Order
 from solve.pacman.turns import Best, Turns
 
-SLOTS = 15
-_ENDED, _LENGTH_SHIFT = 1 << SLOTS, SLOTS + 1
-_FLAGS = (1 << _LENGTH_SHIFT) - 1
-_ONES = 0x111111111111111
 _USE_BITS = 4
 _MAX_STATES = 1 << 32 - _USE_BITS
 _DEAD = -1
+_GROWTH_BEFORE_WEEDING, _FEW_STATES = 2, 32
+"""Weeding so often leaves a sixth of the states, in mazes with ten junctions on the frontier."""
 _BATCH = 256
 _BATCH_WORDS = 4 * _BATCH
-_STATES_PER_TURN, _STEPS_PER_TURN = 1 << 17, 256
+_STATES_PER_TURN, _STEPS_PER_TURN = 1 << 15, 64
 
 
 @struct
@@ -49,13 +42,6 @@ class Step(Struct):
 
 
 @helper
-def _slots_with(labels: int, label: int) -> int:
-    """The low bit of each slot that has the label."""
-    other = labels ^ label * _ONES
-    return ~(other | other >> 1 | other >> 2 | other >> 3) & _ONES
-
-
-@helper
 def _labels_after(step: Step, labels: int, reached: int, joins: int) -> int:
     """_DEAD if a piece of the walk is cut off from the rest."""
     for slot in (step.first, step.second):
@@ -63,12 +49,12 @@ def _labels_after(step: Step, labels: int, reached: int, joins: int) -> int:
             labels |= slot + 1 << 4 * slot
     if joins:
         one, other = labels >> 4 * step.first & 15, labels >> 4 * step.second & 15
-        labels ^= _slots_with(labels, max(one, other)) * (one ^ other)
+        labels ^= slots_with(labels, max(one, other)) * (one ^ other)
     for slot in (step.first, step.second):
         label = labels >> 4 * slot & 15
         if step.leaving >> slot & 1 and label:
             labels ^= label << 4 * slot
-            mates = _slots_with(labels, label)
+            mates = slots_with(labels, label)
             if mates:
                 labels ^= mates * (label ^ (lowest_bit(mates) >> 2) + 1)
             elif labels or not step.may_close:
@@ -89,11 +75,11 @@ def _extend(
         size = 0
         while begin < end and size + len(uses) <= _BATCH:
             for use in range(len(uses)):
-                flags = (old[begin, 1] ^ uses[use, 1]) + (uses[use, 0] << _LENGTH_SHIFT)
-                if flags & step.leaving or old[begin, 1] & uses[use, 1] & _ENDED or flags >> _LENGTH_SHIFT >= limit:
+                flags = (old[begin, 1] ^ uses[use, 1]) + (uses[use, 0] << LENGTH_SHIFT)
+                if flags & step.leaving or old[begin, 1] & uses[use, 1] & ENDED or flags >> LENGTH_SHIFT >= limit:
                     continue
                 labels = _labels_after(step, old[begin, 0], uses[use, 2], uses[use, 3])
-                entry, place = shifted(batch, 4 * size), scrambled(scrambled(labels) + (flags & _FLAGS)) & mask
+                entry, place = shifted(batch, 4 * size), scrambled(scrambled(labels) + (flags & FLAGS)) & mask
                 entry[0], entry[1], entry[2], entry[3] = labels, flags, begin << _USE_BITS | use, place
                 prefetch(shifted(pointer(table), place))
                 size += labels != _DEAD
@@ -104,7 +90,7 @@ def _extend(
             entry = shifted(batch, 4 * number)
             place = entry[3]
             known = table[place] - 1
-            while known >= 0 and (new[known, 0] != entry[0] or (new[known, 1] ^ entry[1]) & _FLAGS):
+            while known >= 0 and (new[known, 0] != entry[0] or (new[known, 1] ^ entry[1]) & FLAGS):
                 place = place + 1 & mask
                 known = table[place] - 1
             if known < 0:
@@ -139,7 +125,7 @@ def _stages_of(network: Network, corridors: Sequence[Corridor]) -> Iterator[_Sta
         effects = [
             (
                 use.length,
-                start_bit ^ bits[0] * use.odd[0] ^ bits[1] * use.odd[1] | _ENDED * (use.ending is not None),
+                start_bit ^ bits[0] * use.odd[0] ^ bits[1] * use.odd[1] | ENDED * (use.ending is not None),
                 required | bits[0] * use.reaches[0] | bits[1] * use.reaches[1],
                 use.gap is None,
             )
@@ -189,15 +175,20 @@ def sweeping(network: Network, order: Order, best: Best, memory: int) -> Turns:
         stages.append(stage)
         if len(stages) % _STEPS_PER_TURN == 0:
             yield
-    states, history, work = np.zeros((1, 2), np.int64), [], 0
+    states, history, work, least = np.zeros((1, 2), np.int64), [], 0, 1
     for stage, later in zip(stages, _least_after(stages), strict=True):
         layer = yield from _next_layer(stage, states, 2 * best.cost - network.dead_length - later, memory)
         if layer is None:
             return
         states, links = layer
+        made, least = len(states), min(least, len(states))
+        if made > _GROWTH_BEFORE_WEEDING * max(least, _FEW_STATES):
+            is_kept = yield from unbeaten(states)
+            states, links = states.compress(is_kept, 0), links[is_kept]
+            least = len(states)
         history.append(links)
-        memory, best.nodes = memory - links.nbytes, best.nodes + len(states)
-        if (work := work + len(states) + _STATES_PER_TURN // _STEPS_PER_TURN) > _STATES_PER_TURN:
+        memory, best.nodes = memory - links.nbytes, best.nodes + made
+        if (work := work + made + _STATES_PER_TURN // _STEPS_PER_TURN) > _STATES_PER_TURN:
             work = 0
             yield
     if len(states):  # just one, as every slot is free and the parities show that the ending is placed
