@@ -34,7 +34,10 @@ def talk_claims(options: argparse.Namespace) -> None:
     """On 8-puzzles without pruning, as in the talk, eight moves past the first bound."""
     boards = _random("8-puzzle", 100, options.seed)
     for heuristic in ("manhattan", "relaxed-adjacency", "out-of-place"):
-        handle, asked = pdbgen.load("8-puzzle", heuristic), {"heuristic": heuristic, "pruning": False, "goal": "blank-first"}
+        handle, asked = (
+            pdbgen.load("8-puzzle", heuristic),
+            {"heuristic": heuristic, "pruning": False, "goal": "blank-first"},
+        )
         rows = [
             next(
                 solve.predict("8-puzzle", [board], bound=handle(board) + 8, compare=True, budget=10**6, **asked)

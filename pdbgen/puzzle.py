@@ -56,6 +56,8 @@ class Puzzle(ABC):
     """Whether the numbers that users write are the cells."""
     goal: bytes
     """One of its goals."""
+    frame_style = "tokens"
+    """What `rows_of` gives. See `solve.frames.Framed`."""
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Puzzle) and other.identity == self.identity
@@ -73,6 +75,10 @@ class Puzzle(ABC):
 
     @abstractmethod
     def format(self, state: bytes) -> str: ...
+
+    def rows_of(self, state: bytes) -> Sequence[Sequence[str]]:
+        """A picture, of the same shape for every state."""
+        return [self.format(state).split()]
 
     @abstractmethod
     def cells_of(self, state: bytes) -> Sequence[int]: ...

@@ -4,7 +4,7 @@ import csv
 import io
 import itertools
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import orjson
@@ -16,6 +16,13 @@ from solve.sources import MAX_LINE, Source
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 MAX_TITLE_LINES = 10
+UNKNOWN = "unknown"
+"""The status of a record that was written without one, and has no answer."""
+Record = dict[str, Any]
+_EMPTY = " \t\n,;"
+_NUMBERS = {"cost", "value", "error_bound", "nodes", "steps", "seconds", "lower_bound"}
+_TRUTHS, _TRUTH_OF = {"optimal", "above_half"}, {"true": True, "false": False}
+_LISTS, _LIST = {"solution", "solutions", "values"}, re.compile(r'\[\s*(?:[]{"0-9]|null)')
 _FIRST_LINE = re.compile(r"^\s*{|\bid\b", re.IGNORECASE)
 _CHECKED_FIELDS = (
     "id",
@@ -50,9 +57,13 @@ def json_lines(results: Sequence[Result], fields: Sequence[str]) -> bytes:
 
 
 def csv_rows(results: Sequence[Result], fields: Sequence[str]) -> bytes:
+    return csv_lines([getattr(result, field) for field in fields] for result in results)
+
+
+def csv_lines(rows: Iterable[Iterable[Any]]) -> bytes:
     text = io.StringIO()
-    csv.writer(text).writerows([_cell(getattr(result, field)) for field in fields] for result in results)
-    return text.getvalue().encode()
+    csv.writer(text).writerows(map(_cell, row) for row in rows)
+    return text.getvalue().encode(errors="replace")
 
 
 def _cell(value: Any) -> str:
@@ -62,41 +73,74 @@ def _cell(value: Any) -> str:
     return "" if value is None else orjson.dumps(value).decode()
 
 
-def read_results(source: Source, result_type: type[Result]) -> Iterator[Result]:
-    """From JSON Lines or from CSV with a header. Only the fields that `check` needs are read."""
-    numbered = ((number, line) for number, line in enumerate(source.lines(), 1) if line.strip(" \t\n,;"))
-    number, first = next(numbered, (0, "{"))
-    while number < MAX_TITLE_LINES and not _FIRST_LINE.search(first):
-        number, first = next(numbered, (MAX_TITLE_LINES, ""))
-    if not _FIRST_LINE.search(first):
+def read_records(source: Source) -> Iterator[Record]:
+    """From JSON Lines or from CSV with a header. Each has an `id` and a `status`, as text."""
+    lines = enumerate(source.lines(), 1)
+    opening = itertools.islice(((number, line) for number, line in lines if line.strip(_EMPTY)), MAX_TITLE_LINES)
+    number, first = next(opening, (0, ""))
+    while first and not _FIRST_LINE.search(first):
+        number, first = next(opening, (number, ""))
+    if number and not first:
         raise InputError(f"{source.name} holds no results: it needs JSON Lines, or CSV with an id column")
     try:
         if first.lstrip().startswith("{"):
-            for number, line in itertools.chain([(number, first)] if number else [], numbered):  # noqa: B007, B020
-                yield _result_of(orjson.loads(line), result_type)
-        else:
+            for number, line in itertools.chain([(number, first)], lines):  # noqa: B007, B020
+                if line[0] == "{" or line.strip(_EMPTY):
+                    yield _completed(orjson.loads(line))
+        elif first:
             csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
-            delimiter = max(",;\t", key=first.count)
-            names = [
-                name.strip().lower() for name in next(csv.reader([first], delimiter=delimiter, skipinitialspace=True))
-            ]
-            rows = csv.reader((line for _, line in numbered), delimiter=delimiter, skipinitialspace=True)
+            delimiter, before = max(",;\t", key=first.count), number - 1
+            texts = itertools.chain([first], (line for _, line in lines))
+            rows = csv.reader(texts, delimiter=delimiter, skipinitialspace=True)
+            names = [name.strip().lower() for name in next(rows)]
             for row in rows:
-                number += 1
-                cells = {name: cell.strip().removeprefix("'") for name, cell in zip(names, row, strict=False)}
-                yield _result_of(cells, result_type)
+                number = before + rows.line_num
+                if any(row):
+                    yield _completed(_decoded(names, row, delimiter))
+    except InputError:
+        raise
     except (ValueError, csv.Error) as error:
         raise InputError(f"{source.name}, line {number}: not a result: {error}") from None
 
 
-def _result_of(record: Any, result_type: type[Result]) -> Result:
-    if not isinstance(record, Mapping) or "id" not in record or not {"status", "solution"} & record.keys():
-        raise ValueError("it needs an id, and a status or a solution")
-    fields = {field: record[field] for field in _CHECKED_FIELDS if field in record and field in result_type.WRITTEN}
-    if isinstance(cost := fields.get("cost"), str):
-        fields["cost"] = float(cost) if cost.strip() else None
-    if isinstance(solutions := fields.get("solutions"), str):
-        fields["solutions"] = orjson.loads(solutions or "null")
-    if not isinstance(fields.get("solutions"), list | None):
-        raise ValueError("its solutions are not a list")
-    return result_type(**{**fields, "id": str(record["id"]), "status": str(record.get("status", "solved")).lower()})
+def _decoded(names: Sequence[str], row: Sequence[str], delimiter: str) -> Record:
+    """Undoes `_cell`. Spreadsheets that separate by semicolons write decimal commas."""
+    if any(row[len(names) :]):
+        raise ValueError(f"it has {len(row)} cells, and the header {len(names)}")
+    record: Record = {}
+    for name, padded in zip(names, row, strict=False):
+        if not (cell := padded.strip()):
+            record[name] = "" if name == "solution" else None
+        elif name in _NUMBERS and "/" not in cell:
+            number = float(cell.replace(",", ".") if delimiter == ";" else cell)
+            record[name] = int(number) if number.is_integer() else number
+        elif name in _TRUTHS:
+            record[name] = _TRUTH_OF.get(cell.lower(), cell)
+        elif name in _LISTS and _LIST.match(cell):
+            record[name] = orjson.loads(cell)
+        else:
+            record[name] = cell.removeprefix("'")
+    if record.get("solution") == "" and record.get("cost", 0) != 0:
+        record["solution"] = None
+    return record
+
+
+def _completed(record: Any) -> Record:
+    if type(record) is not dict or record.get("id") is None:
+        raise ValueError("it has no id")
+    if type(record["id"]) is not str:
+        record["id"] = str(record["id"])
+    if (status := record.get("status")) is None:
+        if record.keys().isdisjoint(("status", "solution", "cost", "value", "nodes", "steps", "seconds")):
+            raise ValueError("it has no status, solution, cost, nodes or seconds")
+        answers = [record[key] for key in ("solution", "cost", "value") if key in record]
+        status = UNKNOWN if answers and answers.count(None) == len(answers) else "solved"
+    record["status"] = str(status).lower()
+    return record
+
+
+def result_of(record: Record, result_type: type[Result]) -> Result:
+    """With only the fields that a replay needs."""
+    if not isinstance(record.get("solutions"), list | None):
+        raise InputError(f"the solutions of {record['id']!r:.80} are not a list")
+    return result_type(**{key: record[key] for key in _CHECKED_FIELDS if key in record and key in result_type.WRITTEN})

@@ -32,10 +32,14 @@ class Part:
         return position * self.count + self.number - 1
 
 
+def journal_beside(results: Path) -> Path:
+    return results.with_name(f"{results.name}.journal")
+
+
 def journals_of(locations: Sequence[Path]) -> list[Path]:
     journals = []
     for location in locations:
-        own = location if location.suffix == ".journal" else location.with_name(f"{location.name}.journal")
+        own = location if location.suffix == ".journal" else journal_beside(location)
         found = sorted(location.glob("*.journal")) if location.is_dir() else [own] * own.is_file()
         if not found:
             raise InputError(f"{location} has no journal; parts are merged from the journals beside their --out files")

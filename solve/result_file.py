@@ -9,20 +9,27 @@ import pdbgen
 from pdbgen.errors import InputError
 from solve.bundles import Packed
 from solve.formats import csv_rows, json_lines
-from solve.parts import Part
+from solve.origins import Origin
+from solve.parts import Part, journal_beside
 from solve.result_log import ResultLog
 from solve.results import Result
 from storage.files import PARTIAL_SUFFIX, write_all
 from storage.journal import Journal, MismatchError, read_finished
 
+SUFFIXES = (".jsonl", ".csv")
+
 
 class ResultFile(ResultLog):
-    def __init__(self, path: Path, fields: Sequence[str], stamp: Mapping[str, Any], result_type: type[Result]) -> None:
-        if path.suffix.lower() not in (".jsonl", ".csv"):
+    def __init__(
+        self, path: Path, fields: Sequence[str], stamp: Mapping[str, Any], result_type: type[Result], origin: Origin
+    ) -> None:
+        if path.suffix.lower() not in SUFFIXES:
             raise InputError(f"the name of the result file must end in .jsonl or .csv, and {path.name} does not")
         if not path.parent.is_dir():
             raise InputError(f"there is no folder {path.parent} for {path.name}")
-        super().__init__(Journal(path.with_name(f"{path.name}.journal"), stamp, pdbgen.__version__), result_type)
+        super().__init__(
+            Journal(journal_beside(path), stamp, pdbgen.__version__, vars(origin.seen_from(path.parent))), result_type
+        )
         self._path, self._fields, self._is_closed = path, fields, False
         self._stream: IO[bytes] | None = None
         self._written = 0

@@ -43,25 +43,37 @@ def read_finished(path: Path) -> tuple[Mapping[str, Any], Iterator[tuple[int, by
                     _, position, result = text.split(b" ", 2)
                     yield int(position), result
 
+    return read_header(path)["stamp"], finals()
+
+
+def read_header(path: Path) -> Mapping[str, Any]:
     with path.open("rb") as stream:
-        return _stamp_in(stream.readline(), path), finals()
+        return _header_in(stream.readline(), path)
 
 
-def _stamp_in(line: bytes, path: Path) -> Mapping[str, Any]:
+def _header_in(line: bytes, path: Path) -> Mapping[str, Any]:
     if (text := _checked(line)) is None:
         raise MismatchError(f"{path} is not a journal, or its first line is damaged")
     header = json.loads(text)
     if header["pdbgen_journal"] > FORMAT_VERSION:
         raise StorageError(f"{path} is from pdbgen {header['version']}; upgrade to read it")
-    return dict(header["stamp"])
+    return dict(header)
 
 
 class Journal:
     """One process at a time has it open. What `append` has returned from survives a kill."""
 
-    def __init__(self, path: Path, stamp: Mapping[str, Any], version: str) -> None:
+    def __init__(
+        self, path: Path, stamp: Mapping[str, Any], version: str, origin: Mapping[str, Any] | None = None
+    ) -> None:
+        """Unlike the stamp, `origin` is only a note."""
         self.path = path
-        self._header = {"pdbgen_journal": FORMAT_VERSION, "version": version, "stamp": json.loads(json.dumps(stamp))}
+        self._header: dict[str, Any] = {
+            "pdbgen_journal": FORMAT_VERSION,
+            "version": version,
+            "stamp": json.loads(json.dumps(stamp)),
+        }
+        self._header |= {"origin": origin} if origin else {}
         self._writer, self._file = path.open("ab", buffering=0), path.open("rb")
         self._offsets = array("q")  # by position: 8 bytes for each result of an earlier run
         self._retry_offsets: dict[int, int] = {}
@@ -86,7 +98,7 @@ class Journal:
         if not first.endswith(b"\n"):
             self.clear()
             return
-        self.require_stamp(_stamp_in(first, self.path), self.path)
+        self.require_stamp(_header_in(first, self.path)["stamp"], self.path)
         offset, line = len(first), first
         for line in self._file:
             self._index(line, offset)

@@ -69,6 +69,7 @@ def solve(
     from solve.feed import Feed, sources_for
     from solve.kind import Options, Setting
     from solve.kinds import open_kind
+    from solve.origins import Origin
     from solve.parts import Part, journals_of
     from solve.result_file import ResultFile
 
@@ -83,7 +84,8 @@ def solve(
         result_file = None
         if out is not None:
             stamp = stamp_of(opened, [source.digest() for source in sources], part)
-            result_file = stack.enter_context(ResultFile(out, printer.columns, stamp, opened.result_type))
+            origin = Origin.of(kind, Options.of(**choices), files)
+            result_file = stack.enter_context(ResultFile(out, printer.columns, stamp, opened.result_type, origin))
             if merge:
                 result_file.merge(journals_of(merge))
             if result_file.kept:

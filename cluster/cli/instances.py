@@ -76,13 +76,13 @@ def check(kind: str, files: tuple[str, ...], results_file: str, as_json: bool, *
     """
     from solve.checking import check_results
     from solve.feed import Feed, sources_for
-    from solve.formats import read_results
+    from solve.formats import read_records, result_of
     from solve.kind import Options
     from solve.kinds import open_kind
     from solve.sources import sources_of
 
     result_type = open_kind(kind, Options.of(**choices)).result_type
-    results = itertools.chain.from_iterable(read_results(each, result_type) for each in sources_of([results_file]))
+    results = (result_of(record, result_type) for each in sources_of([results_file]) for record in read_records(each))
     first = list(itertools.islice(results, 1))
     if "goal" in choices:
         choices["goal"] = choices["goal"] or next((str(each.goal) for each in first if each.goal), None)

@@ -95,6 +95,8 @@ def attend(job: "Job", out: Path | None, fields: str | None, as_json: bool) -> i
 
 
 def _print_results(job: "Job", status: "JobStatus", out: Path | None, fields: str | None, as_json: bool) -> int:
+    from solve.kind import Options
+    from solve.origins import Origin
     from solve.result_file import ResultFile
 
     is_finished = status.state == "finished"
@@ -110,7 +112,8 @@ def _print_results(job: "Job", status: "JobStatus", out: Path | None, fields: st
         kind, log = stack.enter_context(job.result_log())
         printer = ResultPrinter(kind, fields, as_json, out is None, Display())
         if out is not None:
-            file = stack.enter_context(ResultFile(out, printer.columns, job.request.stamp, kind.result_type))
+            origin = Origin.of(job.request.kind, Options.of(**job.request.options))
+            file = stack.enter_context(ResultFile(out, printer.columns, job.request.stamp, kind.result_type, origin))
             file.take_in(log)
             log = file
         count = 0

@@ -8,7 +8,7 @@ from contextlib import suppress
 import click
 
 import pdbgen
-from cluster.cli import batches, instances, jobs, predictions, tables
+from cluster.cli import batches, instances, jobs, predictions, reports, tables
 from cluster.cli.display import printable
 from cluster.cli.signals import Stopped, stop_on_signals
 from pdbgen.shadowing import shadows
@@ -35,6 +35,7 @@ for _command in (
     instances.check,
     instances.lookup,
     predictions.predict,
+    reports.report,
     tables.tables,
     jobs.jobs,
 ):

@@ -15,6 +15,8 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 MAX_WORKERS = 4096
 _FOR_PUZZLES = ("heuristic", "patterns", "blank", "goal", "mirror", "all_solutions")
 _PARAMS = "pdbgen.params"
+FILE = click.Path(readable=False)
+"""Text, for which a shell completes the names of files."""
 
 
 def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
@@ -94,17 +96,21 @@ class PatternCommand(click.Command):
 class KindCommand(PatternCommand):
     """Offers the options of the kind that its arguments name, and drops the puzzles' if it is none."""
 
+    options_like: str | None = None
+    """The command whose options of a kind it takes, if not its own."""
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if args and not set(args) <= set(ctx.help_option_names):
             from solve.kinds import family_of
 
-            if family := next(filter(None, map(family_of, self._plain_arguments(args))), None):
-                own = [_option_of(choice) for choice in family.choices if self.name in choice.commands]
+            if family := next(filter(None, map(family_of, self._possible_kinds(args))), None):
+                name = self.options_like or self.name
+                own = [_option_of(choice) for choice in family.choices if name in choice.commands]
                 shared = [each for each in self.params if family.is_puzzle or each.name not in _FOR_PUZZLES]
                 ctx.meta[_PARAMS] = [*own, *shared]
         return super().parse_args(ctx, args)
 
-    def _plain_arguments(self, args: list[str]) -> list[str]:
+    def _possible_kinds(self, args: list[str]) -> list[str]:
         """Less the values of the shared options, which may be files too."""
         with_values = {
             flag for each in self.params if isinstance(each, click.Option) and not each.is_flag for flag in each.opts

@@ -18,6 +18,8 @@ _CORNERS, _EDGES = 0, 1
 
 
 class Cube(PermutationPuzzle):
+    frame_style = "cube"
+
     def __init__(self, name: str, *, is_quarter_turn: bool) -> None:
         self._size = size = 3 if name == "rubik" else 2
         self._metric = "quarter-turn" if is_quarter_turn else "half-turn"
@@ -107,6 +109,16 @@ class Cube(PermutationPuzzle):
 
     def text_of(self, colours: Sequence[int]) -> str:
         return "".join(FACES[colour] for colour in colours)
+
+    def rows_of(self, state: bytes) -> list[list[str]]:
+        """Its net."""
+        size, text = self._size, self.format(state)
+
+        def line(face: str, row: int) -> Sequence[str]:
+            return [""] * size if face == " " else text[(FACES.index(face) * size + row) * size :][:size]
+
+        bands = " U  ", "LFRB", " D  "
+        return [[cell for face in band for cell in line(face, row)] for band in bands for row in range(size)]
 
     def why_unsolvable(self, state: bytes) -> str | None:
         mechanism, swaps = self.mechanism, 0

@@ -92,10 +92,7 @@ class BeliefKind:
             return UNCHECKED
         problem, plan = instance.problem, result.solution
         try:
-            plan = orjson.loads(plan) if isinstance(plan, str) else plan  # as CSV holds it
             depth = worst_case_depth(plan, problem.model(Allowance()))
-        except orjson.JSONDecodeError:
-            return "its solution is not a plan"
         except InputError as error:
             return str(error)
         if problem.limit is not None and depth > problem.limit:

@@ -5,7 +5,6 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-import orjson
 from flint import fmpq
 from numpy.typing import NDArray
 
@@ -42,11 +41,7 @@ def certify(game: Game, result: GameResult, arbiter: Arbiter) -> None:
         raise InputError(f"the start node is {'' if above_half else 'not '}worth more than 1/2")
 
 
-def _listed(value: Any, field: str, game: Game) -> list[Any]:
-    try:
-        items = orjson.loads(value) if isinstance(value, str) else value  # as CSV holds it
-    except orjson.JSONDecodeError:
-        items = None
+def _listed(items: Any, field: str, game: Game) -> list[Any]:
     if not isinstance(items, list) or len(items) != game.shown:
         raise InputError(f"its {field} is not a list with an entry for each of the {game.shown:,} nodes")
     return items

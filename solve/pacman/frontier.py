@@ -70,7 +70,9 @@ def _keep_unbeaten(states: Any, order: Any, begin: int, end: int, rivals: Any, i
             pieces[label] |= 1 << slot
             pairs, other_pairs = other_pairs, pairs << slot + 1 | (pieces[label] if label else 0)
         unreached, rival = _zero_slots(labels), 0
-        while rival < count and pairs & ~rivals[rival, 0] | other_pairs & ~rivals[rival, 1] | rivals[rival, 2] & unreached:
+        while (
+            rival < count and pairs & ~rivals[rival, 0] | other_pairs & ~rivals[rival, 1] | rivals[rival, 2] & unreached
+        ):
             rival += 1
         is_kept[order[place]] = rival == count
         if rival == count and count < len(rivals):

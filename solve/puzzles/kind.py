@@ -14,7 +14,7 @@ from pdbgen.permutations.puzzle import PermutationPuzzle
 from pdbgen.puzzle import ImpossibleError, Recipe, Recipes
 from pdbgen.puzzles import heuristics_of
 from solve.choosing import Costs
-from solve.dot import digraph, quoted
+from solve.frames import Frame, frames_dot, frames_text
 from solve.graphs.strategies import ASTAR
 from solve.kind import UNCHECKED, WALK, Choice, Instance, Options, Puzzle, Setting
 from solve.puzzle_kind import IDA, PuzzleKind
@@ -64,6 +64,7 @@ class RecipeKind(PuzzleKind[Recipe]):
         super().__init__(puzzle.name, recipes, options, [IDA] * isinstance(puzzle, PermutationPuzzle))
         wanted, is_usual = self._wanted, self._algorithm == (IDA if isinstance(puzzle, PermutationPuzzle) else ASTAR)
         self.title, self.files = puzzle.title, {"kind": puzzle.file} if puzzle.file else {}
+        self.frame_style = puzzle.frame_style
         self.stamp = {
             "kind": puzzle.title,
             "definition": puzzle.identity,
@@ -186,28 +187,16 @@ class RecipeKind(PuzzleKind[Recipe]):
     def summary_of(self, solution: str) -> str:
         return solution if len(solution) <= _SUMMARY_LENGTH else solution[:_SUMMARY_LENGTH].rpartition(" ")[0] + " ..."
 
+    def frames_of(self, instance: Instance, result: Result) -> Iterator[Frame]:
+        moves = result.solution.split()
+        states = accumulate(moves, lambda state, name: self._puzzle.move(state, name)[0], initial=instance.problem)
+        return map(Frame, ["", *moves], map(self._puzzle.rows_of, states))
+
     def steps_of(self, instance: Instance, result: Result) -> str:
-        headings = ["start", *(f"{number}. {move}" for number, move in enumerate(result.solution.split(), 1))]
-        width = max(map(len, headings))
-        return "\n".join(
-            f"{heading:<{width}}  {state}"
-            for heading, state in zip(headings, self._states_along(instance, result), strict=True)
-        )
+        return frames_text(self.frames_of(instance, result), gap=" ")
 
     def drawing_of(self, instance: Instance, result: Result) -> str:
-        states = [
-            f"{number} [label={quoted(state)}]" for number, state in enumerate(self._states_along(instance, result))
-        ]
-        moves = [
-            f"{number} -> {number + 1} [label={quoted(move)}]" for number, move in enumerate(result.solution.split())
-        ]
-        return digraph(result.id, ["node [shape=box, fontname=monospace]", *states, *moves])
-
-    def _states_along(self, instance: Instance, result: Result) -> Iterator[str]:
-        states = accumulate(
-            result.solution.split(), lambda state, name: self._puzzle.move(state, name)[0], initial=instance.problem
-        )
-        return map(self._puzzle.format, states)
+        return frames_dot(result.id, self.frames_of(instance, result), gap=" ")
 
 
 def open_kind(name: str, options: Options) -> Puzzle:

@@ -13,7 +13,7 @@ from pdbgen.tiles.naming import Catalogues
 from pdbgen.tiles.notation import format_board
 from pdbgen.tiles.puzzle import TilePuzzle
 from solve.choosing import Costs
-from solve.dot import digraph, quoted
+from solve.frames import Frame, frames_dot, frames_text
 from solve.kind import WALK, Instance, Options, Puzzle, Setting
 from solve.puzzle_kind import IDA, PuzzleKind
 from solve.results import Result
@@ -32,6 +32,8 @@ TEXTBOOK = "textbook"
 
 class TileKind(PuzzleKind[Catalogue]):
     """See `solve.kind.Puzzle`. A problem is a board."""
+
+    frame_style = "board"
 
     def __init__(self, name: str, options: Options) -> None:
         self._puzzle = puzzle = TilePuzzle.parse(name, options.goal)
@@ -138,20 +140,23 @@ class TileKind(PuzzleKind[Catalogue]):
     def summary_of(self, solution: str) -> str:
         return solution
 
+    def frames_of(self, instance: Instance, result: Result) -> Iterator[Frame]:
+        width, moves = self._puzzle.grid.width, result.solution.lower()
+        for move, board in zip(
+            ["", *moves], accumulate(moves, self._puzzle.play, initial=instance.problem), strict=True
+        ):
+            cells = [str(tile or "_") for tile in board]
+            yield Frame(move, [cells[first : first + width] for first in range(0, len(cells), width)])
+
+    def instance_behind(self, result: Result) -> Instance:
+        undoing = str(result.solution).lower()[::-1].translate(str.maketrans("lrud", "rldu"))
+        return Instance(result.id, self._puzzle.play(self._puzzle.goal, undoing))
+
     def steps_of(self, instance: Instance, result: Result) -> str:
-        headings = ["start", *(f"{number}. {move}" for number, move in enumerate(result.solution, 1))]
-        return "\n\n".join(map("\n".join, zip(headings, self._grids_along(instance, result), strict=True)))
+        return frames_text(self.frames_of(instance, result), 2, " ")
 
     def drawing_of(self, instance: Instance, result: Result) -> str:
-        boards = [f"{number} [label={quoted(grid)}]" for number, grid in enumerate(self._grids_along(instance, result))]
-        moves = [f"{number} -> {number + 1} [label={move}]" for number, move in enumerate(result.solution)]
-        return digraph(result.id, ["node [shape=box, fontname=monospace]", *boards, *moves])
-
-    def _grids_along(self, instance: Instance, result: Result) -> Iterator[str]:
-        width = self._puzzle.grid.width
-        for board in accumulate(result.solution, self._puzzle.play, initial=instance.problem):
-            rows = (board[first : first + width] for first in range(0, len(board), width))
-            yield "\n".join(" ".join(f"{tile or '_':>2}" for tile in row) for row in rows)
+        return frames_dot(result.id, self.frames_of(instance, result), 2, " ")
 
 
 def open_kind(name: str, options: Options) -> Puzzle:
