@@ -12,11 +12,15 @@ class CapacityError(InputError):
     """The job does not fit in memory or on disk. The message says what it would need."""
 
 
+def nearest_match(name: str, known: Iterable[str]) -> str:
+    """To follow the name in a message. It is empty if none is near."""
+    nearest = difflib.get_close_matches(name, list(known), n=1)
+    return f" (did you mean {nearest[0]}?)" if nearest else ""
+
+
 def unknown_name(what: str, name: str, known: Iterable[str]) -> InputError:
     names = list(known)
-    nearest = difflib.get_close_matches(name, names, n=1)
-    guess = f" (did you mean {nearest[0]}?)" if nearest else ""
-    return InputError(f"unknown {what} {name!r}{guess}; choose from {', '.join(names)}")
+    return InputError(f"unknown {what} {name!r}{nearest_match(name, names)}; choose from {', '.join(names)}")
 
 
 class LineError(InputError):

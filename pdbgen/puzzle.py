@@ -4,13 +4,13 @@ import dataclasses
 import random
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pdbgen.capacity import Capacity
 from pdbgen.errors import InputError, unknown_name
+from pdbgen.repertoire import Repertoire, spelling_of
 from pdbgen.tables import AUTO, BEST, EXACT, Table
 from pdbgen.tiles.notation import split_words
 from pdbgen.tiles.patterns import Pattern
@@ -129,6 +129,15 @@ class Puzzle(ABC):
     def ladder(self) -> list[Recipe]:
         """The presets that `auto` chooses among, weakest first. The first needs no table."""
 
+    def _ladder_of(self, sized: Iterable[Recipe]) -> list[Recipe]:
+        """From ever larger presets: those that differ, as far as the exact one."""
+        ladder, exact = [Recipe(self, ZERO)], self.exact()
+        for recipe in sized:
+            if recipe.tables == exact.tables:
+                return [*ladder, exact]
+            ladder += [recipe] * (recipe.tables != ladder[-1].tables)
+        return ladder
+
     def other_presets(self) -> Mapping[str, Callable[[], Recipe]]:
         return {}
 
@@ -152,9 +161,7 @@ class Puzzle(ABC):
 
 
 @dataclass(frozen=True)
-class Recipes:
-    """The heuristics that there are for one puzzle. It has the methods of `pdbgen.tiles.naming.Catalogues`."""
-
+class Recipes(Repertoire[Recipe]):
     puzzle: Puzzle
     mirror: bool = True
     compression: int = 1
@@ -163,16 +170,14 @@ class Recipes:
         if not isinstance(self.compression, int) or not 1 <= self.compression <= MAX_COMPRESSION:
             raise InputError(f"compress is a whole number from 1 to {MAX_COMPRESSION:,}, not {self.compression!r:.40}")
 
-    def named(self, heuristic: str | None, patterns: Sequence[Pattern] | None) -> Recipe | str:
-        name = AUTO if heuristic is None else str(heuristic).strip().lower()
-        if patterns is not None and len(patterns) > 0:
-            if name != AUTO:
-                raise InputError("give a heuristic's name or patterns, not both")
-            texts = pattern_texts(patterns)
-            return self._finished(self.puzzle.of_patterns(" | ".join(texts), texts))
-        return name if name in (AUTO, BEST) else self._finished(self.puzzle.preset(name))
+    def _of_patterns(self, patterns: Sequence[Pattern]) -> Recipe:
+        texts = pattern_texts(patterns)
+        return self._finished(self.puzzle.of_patterns(" | ".join(texts), texts))
 
-    def ladder(self, store: TableStore | None = None) -> list[Recipe]:
+    def _of_name(self, heuristic: str) -> Recipe:
+        return self._finished(self.puzzle.preset(spelling_of(heuristic)))
+
+    def ladder(self, store: TableStore | None) -> list[Recipe]:
         """With a store, it ends in the exact table if that is there."""
         ladder = list(map(self._finished, self.puzzle.ladder()))
         if store is not None and ladder[-1].name != EXACT:
@@ -180,12 +185,9 @@ class Recipes:
             ladder += [exact] * all(not table.excess and table.name in store for table in exact.tables)
         return ladder
 
-    def strongest_stored(self, store: TableStore) -> Recipe:
-        return [each for each in self.ladder(store) if all(table.name in store for table in each.tables)][-1]
-
-    def best(self, capacity: Capacity) -> Recipe:
+    def presets(self) -> list[Recipe]:
         """Short of `huge`, which takes minutes to build."""
-        return capacity.fitting([recipe for recipe in self.ladder() if recipe.name != HUGE])[-1]
+        return [recipe for recipe in self.ladder(None) if recipe.name != HUGE]
 
     def _finished(self, recipe: Recipe) -> Recipe:
         tables: list[Any] = list(recipe.tables)

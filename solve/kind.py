@@ -42,6 +42,20 @@ class Choice:
 
 
 @dataclass(frozen=True)
+class Guide:
+    """What the command line's help says of one kind."""
+
+    file: str
+    """A name for a file of its instances."""
+    algorithms: Sequence[str]
+    """The default first."""
+    heuristics: str = ""
+    patterns: str = ""
+    unused: Sequence[str] = ()
+    """The options that do not apply to it."""
+
+
+@dataclass(frozen=True)
 class Options:
     """What shapes answers. All but `algorithm` and `choices` are for puzzles."""
 

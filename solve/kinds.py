@@ -9,7 +9,7 @@ from typing import cast
 
 from pdbgen import puzzles
 from pdbgen.errors import InputError, unknown_name
-from solve.kind import Choice, Kind, Options, Puzzle
+from solve.kind import Choice, Guide, Kind, Options, Puzzle
 
 
 @dataclasses.dataclass(frozen=True)
@@ -17,13 +17,16 @@ class Family:
     names: Sequence[str]
     """As users see them."""
     module: str
-    """It has `CHOICES`, and `open_kind(name, options)`."""
+    """It has `CHOICES`, `guide_for(name)` and `open_kind(name, options)`."""
     pattern: str | None = None
     is_puzzle: bool = False
 
     @property
     def choices(self) -> Sequence[Choice]:
         return cast(Sequence[Choice], import_module(self.module).CHOICES)
+
+    def guide_for(self, name: str) -> Guide:
+        return cast(Guide, import_module(self.module).guide_for(name.strip().lower()))
 
 
 _FAMILIES = [
@@ -43,10 +46,18 @@ def family_of(name: str) -> Family | None:
     return next(named, _PUZZLES if os.path.isfile(name) else None)  # noqa: PTH113 (it may be too long for a name)
 
 
+def known_names(only_puzzles: bool = False) -> list[str]:
+    return [name for each in _FAMILIES if each.is_puzzle or not only_puzzles for name in each.names]
+
+
+def unknown_kind(name: str) -> InputError:
+    return unknown_name("kind", name, known_names())
+
+
 def open_kind(name: str, options: Options) -> Kind:
     family = family_of(name)
     if family is None:
-        raise unknown_name("kind", name, [known for each in _FAMILIES for known in each.names])
+        raise unknown_kind(name)
     declared = {choice.name: choice for choice in family.choices}
     given = {key: value for key, value in options.choices.items() if value is not None}
     for key, value in given.items():
@@ -62,5 +73,5 @@ def open_kind(name: str, options: Options) -> Kind:
 def open_puzzle(name: str, options: Options) -> Puzzle:
     family = family_of(name)
     if family is None or not family.is_puzzle:
-        raise unknown_name("puzzle", name, [known for each in _FAMILIES if each.is_puzzle for known in each.names])
+        raise unknown_name("puzzle", name, known_names(only_puzzles=True))
     return cast(Puzzle, open_kind(name, options))

@@ -4,12 +4,13 @@ import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, Generic, Protocol
+from typing import TYPE_CHECKING, Any, Generic
 
 from pdbgen.building import build_missing
-from pdbgen.capacity import Capacity, Tables
+from pdbgen.capacity import Tables
 from pdbgen.errors import InputError, unknown_name
 from pdbgen.events import Notice
+from pdbgen.repertoire import Repertoire
 from pdbgen.tables import AUTO
 from solve.choosing import Costs, climb, rivals_of
 from solve.graphs.strategies import STRATEGIES
@@ -17,7 +18,6 @@ from solve.kind import Instance, Options, Setting, Solver, Unfinished, walk_in
 from solve.portfolio import Portfolio
 from solve.prediction.records import Subject
 from solve.results import Result
-from storage.tables import TableStore
 
 if TYPE_CHECKING:
     from solve.searches import Searches
@@ -26,21 +26,14 @@ IDA = "ida"
 _RANDOM_STATES = 64
 
 
-class Heuristics(Protocol[Tables]):
-    def named(self, heuristic: str | None, patterns: Any) -> Tables | str: ...
-    def ladder(self, store: TableStore) -> list[Tables]: ...
-    def strongest_stored(self, store: TableStore) -> Tables: ...
-    def best(self, capacity: Capacity) -> Tables: ...
-
-
 class PuzzleKind(ABC, Generic[Tables]):
     """Part of `solve.kind.Puzzle`."""
 
     result_type, bundles = Result, None
 
-    def __init__(self, name: str, heuristics: Heuristics[Tables], options: Options, own: Sequence[str]) -> None:
+    def __init__(self, name: str, heuristics: Repertoire[Tables], options: Options, own: Sequence[str]) -> None:
         """`own` are the algorithms that the puzzle has kernels of its own for. The first is the default."""
-        self._heuristics: Heuristics[Tables] = heuristics
+        self._heuristics: Repertoire[Tables] = heuristics
         self._wanted: Tables | str = heuristics.named(options.heuristic, options.patterns)
         self._wants_all, self._walk = options.all_solutions, walk_in(options)
         known = list(dict.fromkeys([*own, *STRATEGIES]))

@@ -8,18 +8,20 @@ from typing import Any
 
 import click
 
-from cluster.cli import jobs, options
+from cluster.cli import completion, jobs, options
 from cluster.cli.display import Display, counted
+from cluster.cli.kind_commands import KindCommand
 from cluster.cli.printing import ResultPrinter, in_full
 from cluster.cli.signals import Stopped
+from cluster.cli.site import Site
 
 
-@click.command(cls=options.KindCommand)
-@click.argument("kind")
-@click.argument("files", nargs=-1)
+@click.command(cls=KindCommand, example="pdbgen solve {kind} {file} --out results.jsonl")
+@options.kind
+@options.files
 @options.output
 @options.timeout
-@click.option("--algorithm", metavar="NAME", help="Default: the kind's fastest. The manual lists the others.")
+@click.option("--algorithm", metavar="NAME", shell_complete=completion.algorithms, help="Default: the kind's fastest.")
 @click.option("--part", "part_name", metavar="I/N", help="Solve only every Nth instance from the Ith, for a job array.")
 @click.option(
     "--merge",
@@ -41,25 +43,18 @@ def solve(
     files: tuple[str, ...],
     out: Path | None,
     fields: str | None,
-    timeout: float | None,
     part_name: str | None,
     merge: tuple[Path, ...],
     show: bool,
     dot: Path | None,
-    store: str | None,
-    cache: str | None,
-    address: str | None,
-    workers: int | None,
-    memory: str | None,
-    detach: bool,
     as_json: bool,
     **choices: Any,
 ) -> int:
     """Solve a batch optimally, building tables as needed.
 
-    KIND is a puzzle (see `pdbgen build --help`), vacuum, kriegspiel, contingent or ssg; `pdbgen solve KIND --help`
-    lists its options. FILES are files or folders of instances, or one instance in quotes; with none, or -, they
-    come from standard input.
+    KIND is a puzzle (see `pdbgen build --help`), vacuum, kriegspiel, contingent, ssg or pacman.
+    `pdbgen solve KIND --help` lists its options. FILES are files or folders of instances, or one instance in quotes;
+    with none, or -, they come from standard input.
 
     \b
     Example:
@@ -67,18 +62,18 @@ def solve(
     """
     from solve.batches import require_timeout, solve_feed, stamp_of
     from solve.feed import Feed, sources_for
-    from solve.kind import Options, Setting
+    from solve.kind import Options
     from solve.kinds import open_kind
     from solve.origins import Origin
     from solve.parts import Part, journals_of
     from solve.result_file import ResultFile
 
-    began, display = time.perf_counter(), Display()
-    opened, is_job = open_kind(kind, Options.of(**choices)), options.is_job(address, detach)
+    began, display, site = time.perf_counter(), Display(), Site.taken_from(choices)
+    opened = open_kind(kind, Options.of(**choices))
     printer = ResultPrinter(opened, fields, as_json, out is None and not show, display)
     sources, part = sources_for(opened, files, out), None if part_name is None else Part.parse(part_name)
-    require_timeout(timeout)
-    _refuse_conflicts(click.get_current_context().params, is_job)
+    require_timeout(site.timeout)
+    _refuse_conflicts(click.get_current_context().params, site.is_job)
     with ExitStack() as stack:
         stack.enter_context(display).say(f"solving {opened.title}")
         result_file = None
@@ -91,19 +86,22 @@ def solve(
             if result_file.kept:
                 kept = counted(result_file.kept, "bundle" if opened.bundles else "result")
                 display.say(f"continuing {out}, which has {kept} already")
-        if is_job:
+        if site.is_job:
             from cluster.jobs.job import Limits
             from cluster.jobs.submitting import send_batch
 
-            limits, earlier = Limits(workers, memory, timeout, cache), result_file.journal if result_file else None
-            job = send_batch(kind, choices, sources, address, store, limits, part=part, earlier=earlier)
+            limits, earlier = (
+                Limits(site.workers, site.memory, site.timeout, site.cache),
+                result_file.journal if result_file else None,
+            )
+            job = send_batch(kind, choices, sources, site.address, site.store, limits, part=part, earlier=earlier)
             if result_file is not None:
                 result_file.close()
-            return jobs.announce(job, as_json) if detach else jobs.attend(job, out, fields, as_json)
-        pool = stack.enter_context(options.pool_at(address, workers))
+            return jobs.announce(job, as_json) if site.detach else jobs.attend(job, out, fields, as_json)
+        pool = stack.enter_context(site.pool())
         feed, drawing = Feed.of_sources(opened, sources, display), dot and stack.enter_context(dot.open("wb"))
         instances = iter(feed.read_ahead() if show or dot else [])
-        results = solve_feed(opened, feed, Setting.of(pool, store, cache, memory, timeout, display), result_file, part)
+        results = solve_feed(opened, feed, site.setting(pool, display), result_file, part)
         try:
             for ready in stack.enter_context(closing(results)):
                 printer(ready)

@@ -9,6 +9,8 @@ import click
 
 from cluster.cli import options
 from cluster.cli.display import Display, counted, print_json, printable
+from cluster.cli.kind_commands import KindCommand
+from cluster.cli.site import Site
 
 Item = TypeVar("Item")
 
@@ -26,8 +28,8 @@ def _in_groups(items: Iterable[Item]) -> Iterator[list[Item]]:
         yield group
 
 
-@click.command(cls=options.KindCommand)
-@click.argument("kind")
+@click.command(cls=KindCommand, example="pdbgen generate {kind} --count 100 --seed 1 > {file}")
+@options.kind
 @click.option("--count", type=click.IntRange(0, 10**15), default=1, metavar="N", help="How many. Default: 1.")
 @click.option("--seed", type=click.IntRange(0), metavar="S", help="Default: a fresh one, which is reported.")
 @options.goal
@@ -57,10 +59,17 @@ def generate(kind: str, count: int, seed: int | None, as_json: bool, **choices: 
             click.echo("\n".join(opened.as_text(problem) for _, problem in group))
 
 
-@click.command(cls=options.KindCommand)
-@click.argument("kind")
-@click.argument("files", nargs=-1)
-@click.option("--results", "results_file", metavar="FILE", required=True, help="What solve wrote: JSON Lines or CSV.")
+@click.command(cls=KindCommand, example="pdbgen check {kind} {file} --results results.jsonl")
+@options.kind
+@options.files
+@click.option(
+    "--results",
+    "results_file",
+    type=options.FILE,
+    metavar="FILE",
+    required=True,
+    help="What solve wrote: JSON Lines or CSV.",
+)
 @click.option("--goal", metavar="GOAL", help="Default: the one that the results name.")
 @options.as_json
 def check(kind: str, files: tuple[str, ...], results_file: str, as_json: bool, **choices: Any) -> int:
@@ -109,9 +118,9 @@ def _estimate_in(record: dict[str, Any]) -> object:
     return record.get("message", "no path") if record["estimate"] is None else record["estimate"]
 
 
-@click.command(cls=options.KindCommand)
-@click.argument("puzzle")
-@click.argument("files", nargs=-1)
+@click.command(cls=KindCommand, example="pdbgen lookup {kind} {file}")
+@options.puzzle
+@options.files
 @options.heuristic
 @options.mirror
 @options.folders
@@ -120,11 +129,6 @@ def _estimate_in(record: dict[str, Any]) -> object:
 def lookup(
     puzzle: str,
     files: tuple[str, ...],
-    store: str | None,
-    cache: str | None,
-    address: str | None,
-    workers: int | None,
-    memory: str | None,
     as_json: bool,
     **choices: Any,
 ) -> int:
@@ -137,16 +141,17 @@ def lookup(
       pdbgen lookup 15-puzzle boards.txt --heuristic 6-6-3
     """
     from solve.feed import Feed
-    from solve.kind import Options, Setting
+    from solve.kind import Options
     from solve.kinds import open_puzzle
     from solve.sources import sources_of
 
+    site = Site.taken_from(choices)
     opened, sources = open_puzzle(puzzle, Options.of(**choices)), sources_of(files or ["-"])
-    with Display() as display, options.pool_at(address, workers) as pool:
+    with Display() as display, site.pool() as pool:
         display.say(f"looking up {opened.title}")
         feed = Feed.of_sources(opened, sources, display)
         opened.screen([instance for _, instance in feed.sample()])
-        estimate = opened.estimator(Setting.of(pool, store, cache, memory, None, display))
+        estimate = opened.estimator(site.setting(pool, display))
     status = 0
     for group in _in_groups(feed.waiting()):
         faults = [result if (result := opened.settle(each)) and result.status == "invalid" else None for each in group]

@@ -134,7 +134,12 @@ def _print_results(job: "Job", status: "JobStatus", out: Path | None, fields: st
 @jobs.command("list")
 @_whereabouts
 def list_jobs(store: str | None, address: str | None, as_json: bool) -> None:
-    """List the jobs in the store, oldest first."""
+    """List the jobs in the store, oldest first.
+
+    \b
+    Example:
+      pdbgen jobs list --store s3://team/tables
+    """
     from concurrent.futures import ThreadPoolExecutor
 
     from cluster.jobs import Job, stored
@@ -154,7 +159,12 @@ def list_jobs(store: str | None, address: str | None, as_json: bool) -> None:
 @_job_id
 @_whereabouts
 def show(job_id: str, store: str | None, address: str | None, as_json: bool) -> None:
-    """Show a job's state and progress."""
+    """Show a job's state and progress.
+
+    \b
+    Example:
+      pdbgen jobs show 20270104-093000-4f2a9c
+    """
     _print_status(_found(job_id, store, address).status(), as_json)
 
 
@@ -163,7 +173,12 @@ def show(job_id: str, store: str | None, address: str | None, as_json: bool) -> 
 @click.option("--timeout", type=click.FloatRange(0), metavar="SECONDS", help="Give up waiting. The job goes on.")
 @_whereabouts
 def wait(job_id: str, timeout: float | None, store: str | None, address: str | None, as_json: bool) -> int:
-    """Wait until a job ends, and exit as its command would have."""
+    """Wait until a job ends, and exit as its command would have.
+
+    \b
+    Example:
+      pdbgen jobs wait 20270104-093000-4f2a9c --timeout 3600
+    """
     with Display() as display:
         status = _found(job_id, store, address).wait(timeout, display)
     _print_status(status, as_json)
@@ -177,7 +192,12 @@ def wait(job_id: str, timeout: float | None, store: str | None, address: str | N
 def results(
     job_id: str, out: Path | None, fields: str | None, store: str | None, address: str | None, as_json: bool
 ) -> int:
-    """Print or save a job's results so far, in input order."""
+    """Print or save a job's results so far, in input order.
+
+    \b
+    Example:
+      pdbgen jobs results 20270104-093000-4f2a9c --out results.jsonl
+    """
     job = _found(job_id, store, address)
     return _print_results(job, job.status(), out, fields, as_json)
 
@@ -186,7 +206,12 @@ def results(
 @_job_id
 @_whereabouts
 def cancel(job_id: str, store: str | None, address: str | None, as_json: bool) -> None:
-    """Stop a job. All that it has done is kept."""
+    """Stop a job. All that it has done is kept.
+
+    \b
+    Example:
+      pdbgen jobs cancel 20270104-093000-4f2a9c
+    """
     _print_status(_found(job_id, store, address).cancel(), as_json)
 
 
@@ -196,7 +221,12 @@ def cancel(job_id: str, store: str | None, address: str | None, as_json: bool) -
 @options.limits
 @_whereabouts
 def resume(job_id: str, store: str | None, address: str | None, as_json: bool, **limits: Any) -> int:
-    """Do what a job lacks, on --cluster or else where it last ran. Timeouts and failures are tried again."""
+    """Do what a job lacks, on --cluster or else where it last ran. Timeouts and failures are tried again.
+
+    \b
+    Example:
+      pdbgen jobs resume 20270104-093000-4f2a9c --timeout 600
+    """
     job = _found(job_id, store, address)
     job.resume(**limits)
     return announce(job, as_json)

@@ -8,7 +8,7 @@ from contextlib import suppress
 import click
 
 import pdbgen
-from cluster.cli import batches, instances, jobs, predictions, reports, tables
+from cluster.cli import batches, completion, instances, jobs, predictions, reports, tables
 from cluster.cli.display import printable
 from cluster.cli.signals import Stopped, stop_on_signals
 from pdbgen.shadowing import shadows
@@ -38,6 +38,7 @@ for _command in (
     reports.report,
     tables.tables,
     jobs.jobs,
+    completion.completion,
 ):
     cli.add_command(_command)
 

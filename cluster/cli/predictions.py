@@ -7,15 +7,17 @@ import click
 
 from cluster.cli import options
 from cluster.cli.display import Display, printable, table_lines
+from cluster.cli.kind_commands import KindCommand
 from cluster.cli.printing import exit_status_for
+from cluster.cli.site import Site
 
 if TYPE_CHECKING:
     from solve.prediction.records import Figure, Prediction
 
 
-@click.command(cls=options.KindCommand)
-@click.argument("puzzle")
-@click.argument("files", nargs=-1)
+@click.command(cls=KindCommand, example="pdbgen predict {kind} {file}")
+@options.puzzle
+@options.files
 @click.option("--bound", type=int, metavar="F", help="The iteration's. Without it: the cost and the time to solve.")
 @click.option(
     "--model", metavar="NAME", help="auto (the default), exact, textbook, korf, hybrid, damped, kre or sampling."
@@ -37,12 +39,6 @@ if TYPE_CHECKING:
 def predict(
     puzzle: str,
     files: tuple[str, ...],
-    timeout: float | None,
-    store: str | None,
-    cache: str | None,
-    address: str | None,
-    workers: int | None,
-    memory: str | None,
     as_json: bool,
     **choices: Any,
 ) -> int:
@@ -59,21 +55,22 @@ def predict(
 
     from solve.batches import require_timeout
     from solve.feed import Feed
-    from solve.kind import Options, Setting
+    from solve.kind import Options
     from solve.kinds import open_puzzle
     from solve.predicting import predict_feed
     from solve.prediction.records import Question
     from solve.sources import sources_of
 
+    site = Site.taken_from(choices)
     asked = {name: choices.pop(name) for name in Question.__dataclass_fields__}
     question = Question(**{name: value for name, value in asked.items() if value is not None})
     opened, sources, statuses = open_puzzle(puzzle, Options.of(**choices)), sources_of(files or ["-"]), set()
-    require_timeout(timeout)
-    with Display() as display, options.pool_at(address, workers) as pool:
+    require_timeout(site.timeout)
+    with Display() as display, site.pool() as pool:
         display.say(f"predicting {opened.title}")
         feed, setting = (
             Feed.of_sources(opened, sources, display),
-            Setting.of(pool, store, cache, memory, timeout, display),
+            site.setting(pool, display),
         )
         for ready in predict_feed(opened, feed, question, setting):
             statuses |= {each.status for each in ready if each.status}

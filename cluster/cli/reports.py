@@ -5,11 +5,12 @@ from typing import Any
 
 import click
 
-from cluster.cli import options
+from cluster.cli import completion, options
 from cluster.cli.display import Display, print_json, printable
+from cluster.cli.kind_commands import KindCommand
 
 
-class _ReportCommand(options.KindCommand):
+class _ReportCommand(KindCommand):
     options_like = "check"
 
     def _possible_kinds(self, args: list[str]) -> list[str]:
@@ -17,7 +18,7 @@ class _ReportCommand(options.KindCommand):
         return [word for before, word in pairwise(words) if before == "--kind"]
 
 
-@click.command(cls=_ReportCommand)
+@click.command(cls=_ReportCommand, example="pdbgen report results.jsonl --kind {kind} --instances {file} --show 1")
 @click.argument("results", nargs=-1, required=True, type=options.FILE)
 @click.option(
     "--out",
@@ -29,10 +30,15 @@ class _ReportCommand(options.KindCommand):
 @click.option(
     "--table",
     metavar="NAME",
-    help="For .tex and .csv: summary, distributions, costs, comparison, differences or hardest.",
+    help="For .tex and .csv: summary, settings, distributions, costs, comparison, differences or hardest.",
 )
 @click.option("--show", multiple=True, metavar="ID", help="A solution to step through. Default: the first.")
-@click.option("--kind", metavar="KIND", help="What was solved, if no journal lies beside the results.")
+@click.option(
+    "--kind",
+    metavar="KIND",
+    shell_complete=completion.kinds,
+    help="What was solved, if no journal lies beside the results.",
+)
 @click.option(
     "--instances", multiple=True, type=options.FILE, metavar="FILE", help="If they have moved, or were piped."
 )

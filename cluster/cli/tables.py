@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from cluster.cli import jobs, options
+from cluster.cli import completion, jobs, options
 from cluster.cli.display import Display, counted, print_json, print_table, printable
+from cluster.cli.kind_commands import KindCommand, PatternCommand
 from cluster.cli.printing import print_tables
+from cluster.cli.site import Site
 
 if TYPE_CHECKING:
     from storage.tables import StoredTable, TableStore
@@ -17,23 +19,17 @@ HISTOGRAM_WIDTH = 50
 _COUNTED = ("moves", "rules", "goals")
 
 
-@click.command(cls=options.KindCommand)
-@click.argument("puzzle")
+@click.command(cls=KindCommand, example="pdbgen build {kind} --heuristic best")
+@options.puzzle
 @options.heuristic
 @click.option("--seed", type=click.IntRange(0), default=0, metavar="S", help="For the search of --heuristic auto.")
-@options.folders
+@options.store_alone
 @options.running
 @options.detach
 @options.as_json
 def build(
     puzzle: str,
     seed: int,
-    store: str | None,
-    cache: str | None,
-    address: str | None,
-    workers: int | None,
-    memory: str | None,
-    detach: bool,
     as_json: bool,
     **choices: Any,
 ) -> int:
@@ -53,22 +49,30 @@ def build(
     from solve.kinds import open_puzzle
     from solve.selecting import build_or_select
 
+    site = Site.taken_from(choices)
     click.echo(printable(f"building for {open_puzzle(puzzle, Options.of(**choices)).title}"), err=True)
-    if options.is_job(address, detach):
+    if site.is_job:
         from cluster.jobs.job import Limits
         from cluster.jobs.submitting import send_build
 
-        job = send_build(puzzle, choices, seed, address, store, Limits(workers, memory))
-        return jobs.announce(job, as_json) if detach else jobs.attend(job, None, None, as_json)
-    with Display() as display, options.pool_at(address, workers) as pool:
-        built = build_or_select(puzzle, seed=seed, store=store, memory=memory, pool=pool, listener=display, **choices)
+        job = send_build(puzzle, choices, seed, site.address, site.store, Limits(site.workers, site.memory))
+        return jobs.announce(job, as_json) if site.detach else jobs.attend(job, None, None, as_json)
+    with Display() as display, site.pool() as pool:
+        built = build_or_select(
+            puzzle, seed=seed, store=site.store, memory=site.memory, pool=pool, listener=display, **choices
+        )
     print_tables(built, as_json)
     return 0
 
 
 @click.group()
 def tables() -> None:
-    """List, show, verify, copy, export or remove stored tables."""
+    """List, show, verify, copy, export or remove stored tables.
+
+    \b
+    Example:
+      pdbgen tables list
+    """
 
 
 def _describe(table: "StoredTable") -> dict[str, Any]:
@@ -84,6 +88,7 @@ def _describe(table: "StoredTable") -> dict[str, Any]:
 
 def _chosen(store: "TableStore", names: tuple[str, ...]) -> list[str]:
     """A table may also be named by its path."""
+    from pdbgen.errors import nearest_match
     from storage.errors import MissingTableError
 
     root = store.root.resolve() if isinstance(store.root, Path) else None
@@ -96,7 +101,10 @@ def _chosen(store: "TableStore", names: tuple[str, ...]) -> list[str]:
     known = store.names()
     for name in chosen:
         if name not in known:
-            raise MissingTableError(f"the store {store.root} has no table {name}; `pdbgen tables list` shows them")
+            guess = nearest_match(name, known)
+            raise MissingTableError(
+                f"the store {store.root} has no table {name}{guess}; `pdbgen tables list` shows them"
+            )
     return chosen or known
 
 
@@ -106,10 +114,15 @@ def _say_unfinished(name: str) -> None:
 
 
 @tables.command("list")
-@options.folders
+@options.store_alone
 @options.as_json
 def list_tables(store: str | None, cache: str | None, as_json: bool) -> int:
-    """List the finished tables in the store."""
+    """List the finished tables in the store.
+
+    \b
+    Example:
+      pdbgen tables list --store s3://team/tables
+    """
     from pdbgen.sizes import format_size
     from storage.errors import DamagedError, MissingTableError
     from storage.tables import TableStore
@@ -134,11 +147,16 @@ def list_tables(store: str | None, cache: str | None, as_json: bool) -> int:
 
 
 @tables.command()
-@click.argument("names", nargs=-1, required=True)
-@options.folders
+@click.argument("names", nargs=-1, shell_complete=completion.tables, required=True)
+@options.store_alone
 @options.as_json
 def show(names: tuple[str, ...], store: str | None, cache: str | None, as_json: bool) -> None:
-    """Show tables' definitions and histograms."""
+    """Show tables' definitions and histograms.
+
+    \b
+    Example:
+      pdbgen tables show hanoi-4-pegs-12-discs
+    """
     from pdbgen.sizes import format_size
     from storage.tables import TableStore
 
@@ -165,7 +183,7 @@ def show(names: tuple[str, ...], store: str | None, cache: str | None, as_json: 
 
 
 @tables.command()
-@click.argument("names", nargs=-1)
+@click.argument("names", nargs=-1, shell_complete=completion.tables)
 @click.option("--repair", is_flag=True, help="Build damaged tables again, and drop damaged unpacked copies.")
 @options.folders
 @options.running
@@ -173,28 +191,30 @@ def show(names: tuple[str, ...], store: str | None, cache: str | None, as_json: 
 def verify(
     names: tuple[str, ...],
     repair: bool,
-    store: str | None,
-    cache: str | None,
-    address: str | None,
-    workers: int | None,
-    memory: str | None,
     as_json: bool,
+    **given: Any,
 ) -> int:
-    """Check every chunk and unpacked copy against its checksum. By default, of all tables."""
+    """Check every chunk and unpacked copy against its checksum. By default, of all tables.
+
+    \b
+    Example:
+      pdbgen tables verify --repair
+    """
     from pdbgen.capacity import Capacity
     from pdbgen.mending import faults_of, mend
     from storage.tables import TableStore
 
-    opened, status = TableStore(store), 0
-    with Display() as display, options.pool_at(address, workers) as pool:
+    site = Site.taken_from(given)
+    opened, status = TableStore(site.store), 0
+    with Display() as display, site.pool() as pool:
         for name in _chosen(opened, names):
             if not names and name not in opened:
                 _say_unfinished(name)
                 continue
             if repair:
-                faults = mend(name, Capacity.of(opened, pool, memory), cache, pool, display)
+                faults = mend(name, Capacity.of(opened, pool, site.memory), site.cache, pool, display)
             else:
-                faults = faults_of(name, opened, cache)
+                faults = faults_of(name, opened, site.cache)
             status |= bool(faults) and not repair
             if as_json:
                 print_json([{"name": name, "ok": not faults, "faults": faults, "repaired": bool(faults) and repair}])
@@ -205,12 +225,17 @@ def verify(
 
 
 @tables.command()
-@click.argument("names", nargs=-1)
+@click.argument("names", nargs=-1, shell_complete=completion.tables)
 @click.option("--all", "everything", is_flag=True, help="Remove every table in the store.")
 @options.folders
 @options.as_json
 def remove(names: tuple[str, ...], everything: bool, store: str | None, cache: str | None, as_json: bool) -> None:
-    """Delete tables, and this node's unpacked copies of them."""
+    """Delete tables, and this node's unpacked copies of them.
+
+    \b
+    Example:
+      pdbgen tables remove hanoi-4-pegs-12-discs
+    """
     from storage.cache import NodeCache
     from storage.tables import TableStore
 
@@ -227,12 +252,17 @@ def remove(names: tuple[str, ...], everything: bool, store: str | None, cache: s
 
 
 @tables.command()
-@click.argument("names", nargs=-1)
+@click.argument("names", nargs=-1, shell_complete=completion.tables)
 @click.option("--to", "target", metavar="PATH|URL", required=True, help="The store to copy them to.")
-@options.folders
+@options.store_alone
 @options.as_json
 def copy(names: tuple[str, ...], target: str, store: str | None, cache: str | None, as_json: bool) -> None:
-    """Copy tables to another store, checking every chunk. By default, all. A rerun sends only what is missing."""
+    """Copy tables to another store, checking every chunk. By default, all. A rerun sends only what is missing.
+
+    \b
+    Example:
+      pdbgen tables copy --to s3://team/tables
+    """
     from pdbgen.events import Progress
     from storage.copying import copy_table
     from storage.tables import TableStore
@@ -250,8 +280,8 @@ def copy(names: tuple[str, ...], target: str, store: str | None, cache: str | No
                 display.print(printable(f"{name}: {counted(sent, 'chunk')} sent"))
 
 
-@tables.command(cls=options.PatternCommand)
-@click.argument("puzzle")
+@tables.command(cls=PatternCommand)
+@options.puzzle
 @click.option("--to", "folder", type=click.Path(file_okay=False, path_type=Path), required=True, help="A folder.")
 @options.heuristic
 @options.folders

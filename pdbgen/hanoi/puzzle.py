@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from pdbgen.errors import InputError
 from pdbgen.hanoi.table import HanoiTable
-from pdbgen.puzzle import HUGE, ZERO, Puzzle, Recipe, members_of, numbers_in
+from pdbgen.puzzle import HUGE, Puzzle, Recipe, members_of, numbers_in
 from pdbgen.tables import EXACT, Table
 from storage.cache import NodeCache
 from storage.tables import TableStore
@@ -87,12 +87,7 @@ class Hanoi(Puzzle):
         return bytes(generator.choices(range(self.pegs), k=self.discs))
 
     def ladder(self) -> list[Recipe]:
-        ladder = [Recipe(self, ZERO)]
-        for recipe in map(self.preset, _SIZES):
-            if recipe.tables == self.exact().tables:
-                return [*ladder, self.exact()]
-            ladder += [recipe] * (recipe.tables != ladder[-1].tables)
-        return ladder
+        return self._ladder_of(map(self.preset, _SIZES))
 
     def preset(self, name: str) -> Recipe:
         """Sizes such as `12-4` cut the discs into groups, from the largest disc down and from the smallest up."""

@@ -13,7 +13,7 @@ from pdbgen.permutations.isomorphisms import isomorphisms
 from pdbgen.permutations.mechanism import Mechanism
 from pdbgen.permutations.picture import Picture, StateReader, layout_of
 from pdbgen.permutations.table import Abstraction, PermutationTable
-from pdbgen.puzzle import HUGE, ZERO, ImpossibleError, Puzzle, Recipe, members_of
+from pdbgen.puzzle import HUGE, ImpossibleError, Puzzle, Recipe, members_of
 from pdbgen.tables import EXACT
 from storage.cache import NodeCache
 from storage.tables import TableStore, digest_of
@@ -133,12 +133,7 @@ class PermutationPuzzle(Puzzle):
     def ladder(self) -> list[Recipe]:
         if self.twin is not None:
             return [Recipe(self, each.name, each.tables) for each in self.twin.ladder()]
-        ladder, exact = [Recipe(self, ZERO)], self.exact()
-        for name in SIZES:
-            if (recipe := self.sized(name)).tables == exact.tables:
-                return [*ladder, exact]
-            ladder += [recipe] * (recipe.tables != ladder[-1].tables)
-        return ladder
+        return self._ladder_of(map(self.sized, SIZES))
 
     def sized(self, name: str) -> Recipe:
         return Recipe(self, name, tuple(tables_within(self.label, self.mechanism, SIZES[name])))

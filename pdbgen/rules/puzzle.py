@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from pdbgen.errors import InputError
-from pdbgen.puzzle import HUGE, ZERO, Puzzle, Recipe, members_of, words_in
+from pdbgen.puzzle import HUGE, Puzzle, Recipe, members_of, words_in
 from pdbgen.rules.system import Rule, RuleSystem, bound_by
 from pdbgen.rules.table import RuleTable, ValueMaps
 from pdbgen.tables import EXACT
@@ -131,13 +131,11 @@ class RulePuzzle(Puzzle):
         return tuple(maps)
 
     def ladder(self) -> list[Recipe]:
-        ladder = [Recipe(self, ZERO)]
-        for name, entries in _SIZES.items():
-            if self.system.states <= entries and not self.exact().tables[0].excess:
-                return [*ladder, self.exact()]
-            recipe = self._sized(name)
-            ladder += [recipe] * (recipe.tables != ladder[-1].tables)
-        return ladder
+        exact = self.exact()
+        return self._ladder_of(
+            exact if self.system.states <= entries and not exact.tables[0].excess else self._sized(name)
+            for name, entries in _SIZES.items()
+        )
 
     def other_presets(self) -> Mapping[str, Callable[[], Recipe]]:
         return {name: functools.partial(self._sized, name) for name in _SIZES}

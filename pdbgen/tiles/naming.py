@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pdbgen.capacity import Capacity
 from pdbgen.errors import InputError, unknown_name
+from pdbgen.repertoire import Repertoire, spelling_of
 from pdbgen.tables import AUTO, BEST, EXACT
 from pdbgen.tiles.catalogue import WEAK_NAMES, Catalogue
 from pdbgen.tiles.classic import ClassicCatalogue, classic_names
@@ -17,27 +17,23 @@ from storage.tables import TableStore
 
 
 @dataclass(frozen=True)
-class Catalogues:
-    """The heuristics that there are for one puzzle."""
-
+class Catalogues(Repertoire[Catalogue]):
     puzzle: TilePuzzle
     blank: str = "region"
     mirror: bool = True
 
+    def __post_init__(self) -> None:
+        self.of(AUTO, ())  # checks the options
+
     def of(self, name: str, partitions: tuple[Partition, ...]) -> Catalogue:
         return Catalogue(self.puzzle, name, partitions, self.blank, self.mirror)
 
-    def named(self, heuristic: str | None, patterns: Sequence[Pattern] | None) -> Catalogue | str:
-        """Or AUTO or BEST, whose meaning depends on the store and the memory."""
-        name, known = AUTO if heuristic is None else str(heuristic).strip().lower(), presets(self.puzzle)
-        if patterns is not None and len(patterns) > 0:
-            if name != AUTO:
-                raise InputError("give a heuristic's name or patterns, not both")
-            partition = parse_partition(patterns, self.puzzle)
-            return self.of(format_partition(partition), (partition,))
-        if name in (AUTO, BEST):
-            self.of(name, ())  # checks the options
-            return name
+    def _of_patterns(self, patterns: Sequence[Pattern]) -> Catalogue:
+        partition = parse_partition(patterns, self.puzzle)
+        return self.of(format_partition(partition), (partition,))
+
+    def _of_name(self, heuristic: str) -> Catalogue:
+        name, known = spelling_of(heuristic), presets(self.puzzle)
         if name == EXACT:
             return self.of(name, ((tuple(range(1, self.puzzle.grid.cells)),),))
         if name in known or name in WEAK_NAMES:
@@ -49,22 +45,15 @@ class Catalogues:
         if (file := self.file_of(heuristic)) is not None:
             return self.of(str(file), read_partitions(file, self.puzzle))
         names = [*known, *WEAK_NAMES, *classic_names(self.puzzle), AUTO, BEST, EXACT, "a catalogue file"]
-        raise unknown_name(f"heuristic for {self.puzzle.title}", str(heuristic), names)
+        raise unknown_name(f"heuristic for {self.puzzle.title}", heuristic, names)
 
     def file_of(self, heuristic: str | None) -> Path | None:
         """The catalogue file, if the name stands for one."""
-        is_known = str(heuristic or AUTO).strip().lower() in (
-            AUTO,
-            BEST,
-            EXACT,
-            *WEAK_NAMES,
-            *presets(self.puzzle),
-            *classic_names(self.puzzle),
-        )
+        known = AUTO, BEST, EXACT, *WEAK_NAMES, *presets(self.puzzle), *classic_names(self.puzzle)
+        is_known = spelling_of(heuristic) in known
         return None if is_known or not Path(str(heuristic)).is_file() else Path(str(heuristic))
 
     def presets(self) -> list[Catalogue]:
-        """Slowest first."""
         return [self.of(name, partitions) for name, partitions in presets(self.puzzle).items()]
 
     def selection_file(self, store: TableStore) -> StorePath:
@@ -78,9 +67,3 @@ class Catalogues:
             selected = self.of(str(file), read_partitions(file, self.puzzle))
             ladder.insert(sum(each.search_bytes <= selected.search_bytes for each in ladder), selected)
         return ladder
-
-    def strongest_stored(self, store: TableStore) -> Catalogue:
-        return [each for each in self.ladder(store) if all(table.name in store for table in each.tables)][-1]
-
-    def best(self, capacity: Capacity) -> Catalogue:
-        return capacity.fitting(self.presets())[-1]

@@ -12,7 +12,7 @@ from pdbgen.events import Listener
 from solve.belief.plan_graph import plan_dot, plan_text
 from solve.belief.problem import ALGORITHMS, DEFAULT_ALGORITHM, Allowance, Problem
 from solve.json_records import instance_of_record, loads_without_repeats, read_records, whole_number
-from solve.kind import UNCHECKED, Choice, Instance, Options, Setting, Solver, Unfinished
+from solve.kind import UNCHECKED, Choice, Guide, Instance, Options, Setting, Solver, Unfinished
 from solve.resident import Standing
 from solve.results import Result
 from solve.sources import Source
@@ -20,6 +20,7 @@ from solve.sources import Source
 MAX_LIMIT = 10**9
 LEAST_MEMORY = 1 << 18
 _USUAL_MEMORY_SHARE = 0.8
+GUIDE = Guide("problems.jsonl", ALGORITHMS)
 MAX_DEPTH_CHOICE = Choice("max_depth", int, "N", "The deepest plan to look for. It overrides the file.", least=0)
 
 

@@ -19,7 +19,7 @@ from solve.games.files.reading import read_games
 from solve.games.game import Game
 from solve.games.results import GameResult
 from solve.games.shapes import Shape
-from solve.kind import Choice, Instance, Kind, Options, Setting, Solver, Unfinished
+from solve.kind import Choice, Guide, Instance, Kind, Options, Setting, Solver, Unfinished
 from solve.resident import Standing
 from solve.results import Result
 from solve.sources import Source
@@ -163,6 +163,10 @@ class GameKind:
     def drawing_of(self, instance: Instance, result: Result) -> str:
         assert isinstance(result, GameResult)
         return game_dot(self._game_of(instance), result)
+
+
+def guide_for(name: str) -> Guide:
+    return Guide("games.jsonl", ALGORITHMS)
 
 
 def open_kind(name: str, options: Options) -> Kind:

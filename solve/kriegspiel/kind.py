@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from solve.belief.kind import BeliefKind, Domain
-from solve.kind import Choice, Kind, Options
+from solve.belief.kind import GUIDE, BeliefKind, Domain
+from solve.kind import Choice, Guide, Kind, Options
 from solve.kriegspiel.problem import KEYS, parse
 
 _GENERATE = ("generate",)
@@ -21,6 +21,10 @@ def _generate(seed: int, **choices: Any) -> Iterator[Mapping[str, Any]]:
     from solve.kriegspiel.generating import generate
 
     return generate(seed, **choices)
+
+
+def guide_for(name: str) -> Guide:
+    return GUIDE
 
 
 def open_kind(name: str, options: Options) -> Kind:

@@ -15,8 +15,8 @@ from pdbgen.puzzle import ImpossibleError, Recipe, Recipes
 from pdbgen.puzzles import heuristics_of
 from solve.choosing import Costs
 from solve.frames import Frame, frames_dot, frames_text
-from solve.graphs.strategies import ASTAR
-from solve.kind import UNCHECKED, WALK, Choice, Instance, Options, Puzzle, Setting
+from solve.graphs.strategies import ASTAR, STRATEGIES
+from solve.kind import UNCHECKED, WALK, Choice, Guide, Instance, Options, Puzzle, Setting
 from solve.puzzle_kind import IDA, PuzzleKind
 from solve.puzzles.reading import instance_of_value, read_states
 from solve.results import Result
@@ -120,7 +120,7 @@ class RecipeKind(PuzzleKind[Recipe]):
         )
 
     def select(self, setting: Setting, seed: int) -> list[BuiltTable]:
-        recipe = setting.capacity.fitting(self._recipes.ladder())[-1]
+        recipe = setting.capacity.fitting(self._recipes.ladder(None))[-1]
         setting.listener(Notice(f"chose {recipe.name}, the strongest preset that fits"))
         return ensure_tables(recipe.tables, setting.capacity, setting.pool, setting.listener)
 
@@ -197,6 +197,25 @@ class RecipeKind(PuzzleKind[Recipe]):
 
     def drawing_of(self, instance: Instance, result: Result) -> str:
         return frames_dot(result.id, self.frames_of(instance, result), gap=" ")
+
+
+def guide_for(name: str) -> Guide:
+    family = name.partition(":")[0]
+    algorithms, heuristics = list(dict.fromkeys([IDA, *STRATEGIES])), "auto, best, exact, zero, small, medium, large"
+    unused = ["goal", "blank", "moves", "metric"]
+    if family == "hanoi":
+        heuristics += ", or sizes such as 12-4."
+        return Guide(
+            "states.txt", list(STRATEGIES), heuristics, "Disjoint discs: 1-4 5-12.", [*unused, "all_solutions"]
+        )
+    if family in ("rubik", "pocket-cube"):
+        heuristics += ", huge, corners" + ", korf" * (family == "rubik") + "."
+        return Guide("scrambles.txt", algorithms, heuristics, "For each table: corners ur,uf,ul,ub.", unused[:3])
+    if family in ("pancake", "burnt-pancake", "topspin"):
+        heuristics += ", huge" + ", gap" * (family != "topspin") + "."
+        return Guide("states.txt", algorithms, heuristics, "The tokens of each table: 1-6 7-12.", unused)
+    patterns = "What each table keeps: pieces, or for PSVN values:1-4 or vars:1-6."
+    return Guide("states.txt", algorithms, heuristics + ".", patterns, unused[: 4 if name.endswith(".psvn") else 2])
 
 
 def open_kind(name: str, options: Options) -> Puzzle:

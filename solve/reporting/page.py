@@ -37,7 +37,7 @@ def page_of(
     costs = [tag("details", tag("summary", "Counts by cost"), table) for table in tabled("costs")]
     scatters = _gallery(charts.scatter(pair, key, colours[pair.other.name]) for pair in pairs for key in EFFORTS)
     sections = {
-        "Summary": tabled("summary"),
+        "Summary": tabled("summary", "settings"),
         "Distributions": [*(legend if spreads else []), *spreads, *tabled("distributions"), *costs],
         "Comparison": [*(tag("p", each) for each in remarks), *tabled("comparison"), *scatters, *tabled("differences")],
         "Solutions": [tag("article", *_solution(*each)) for each in solutions],

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from solve.reporting.tables import Table
 
 MAX_RUNS, MAX_SHOWN = 200, 100
-TABLES = ("summary", "distributions", "costs", "comparison", "differences", "hardest")
+TABLES = ("summary", "settings", "distributions", "costs", "comparison", "differences", "hardest")
 _PAGES, _CSV, _LATEX = (".html", ".htm"), ".csv", ".tex"
 
 

@@ -12,7 +12,7 @@ Cell = str | int | float | None
 LISTED = 10
 MAX_COSTS = 200
 _PERCENTILES = {"least": 0, "25%": 25, "median": 50, "75%": 75, "95%": 95, "most": 100}
-_SETTINGS = ("kind", "goal", "heuristic", "algorithm")
+_INTERNAL = ("input", "definition", "bundle")
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,8 @@ class Table:
 def tables_of(runs: Sequence[Run], pairs: Sequence[Pairing]) -> dict[str, Table]:
     shared = "Runs on the same instances. A ratio is the run's over the base's, where both solved the instance."
     return {
-        "summary": Table.of("Summary. Means are of the solved instances, and totals of all.", _summary(runs)),
+        "summary": Table.of("Each run. Means are of the solved instances, and totals of all.", _summary(runs)),
+        "settings": Table.of("How each run was made.", [_settings(run) for run in runs if run.stamp]),
         "distributions": Table.of("Distributions over the solved instances.", list(_distributions(runs))),
         "costs": _costs(runs),
         "comparison": Table.of(shared, list(map(_comparison, pairs))),
@@ -52,15 +53,19 @@ def _summary(runs: Sequence[Run]) -> list[dict[str, Cell]]:
     statuses = sorted({name for run in runs for name in run.status_names}, key=lambda name: (name != "solved", name))
 
     def record(run: Run) -> dict[str, Cell]:
-        settings = {key: str(run.stamp[key]) if key in run.stamp else None for key in _SETTINGS}
         counts = {name: int(run.has_status(name).sum()) for name in statuses}
         means = {f"mean {key}": float(values.mean()) if len(values := run.of_solved(key)) else None for key in MEASURES}
         totals = {
             f"total {key}": _cell(np.nansum(run.measures[key])) if key in run.measures else None for key in EFFORTS
         }
-        return {"run": run.name, **settings, "instances": len(run.ids), **counts, **means, **totals}
+        return {"run": run.name, "instances": len(run.ids), **counts, **means, **totals}
 
     return list(map(record, runs))
+
+
+def _settings(run: Run) -> dict[str, Cell]:
+    shown = {key: value for key, value in run.stamp.items() if key not in _INTERNAL and value is not None}
+    return {"run": run.name, **{key.replace("_", " "): str(value) for key, value in shown.items()}}
 
 
 def _distributions(runs: Sequence[Run]) -> Iterator[dict[str, Cell]]:

@@ -11,10 +11,12 @@ from pdbgen.events import Listener
 from pdbgen.tiles.catalogue import Catalogue
 from pdbgen.tiles.naming import Catalogues
 from pdbgen.tiles.notation import format_board
+from pdbgen.tiles.presets import presets
 from pdbgen.tiles.puzzle import TilePuzzle
 from solve.choosing import Costs
 from solve.frames import Frame, frames_dot, frames_text
-from solve.kind import WALK, Instance, Options, Puzzle, Setting
+from solve.graphs.strategies import STRATEGIES
+from solve.kind import WALK, Guide, Instance, Options, Puzzle, Setting
 from solve.puzzle_kind import IDA, PuzzleKind
 from solve.results import Result
 from solve.sources import Source
@@ -157,6 +159,12 @@ class TileKind(PuzzleKind[Catalogue]):
 
     def drawing_of(self, instance: Instance, result: Result) -> str:
         return frames_dot(result.id, self.frames_of(instance, result), 2, " ")
+
+
+def guide_for(name: str) -> Guide:
+    named = ", ".join(presets(TilePuzzle.parse(name)))
+    heuristics = f"auto, best, exact, {named}, a catalogue file, or one of the manual's classics."
+    return Guide("boards.txt", list(dict.fromkeys([IDA, TEXTBOOK, *STRATEGIES])), heuristics)
 
 
 def open_kind(name: str, options: Options) -> Puzzle:
