@@ -178,9 +178,8 @@ def _print_gaps(survey: Survey) -> None:
             gaps.append((tenfold.seconds - owed, subject, operation, f"solving takes {owed:.1f} s"))
     print("\nThe worst gaps:")
     for seconds, subject, operation, why in sorted(gaps, reverse=True)[:_LISTED_GAPS]:
-        print(
-            f"{seconds:6.1f} s  {subject}, {operation}: {survey.runs[subject, operation][-1].seconds:.1f} s, where {why}"
-        )
+        taken = survey.runs[subject, operation][-1].seconds
+        print(f"{seconds:6.1f} s  {subject}, {operation}: {taken:.1f} s, where {why}")
 
 
 def _at_each_size(survey: Survey, measure: Callable[[int], None], label: str) -> None:

@@ -1,4 +1,4 @@
-"""Looks up an additive table with zarr alone, by the index in docs/tables.md.
+"""Looks up an additive table with zarr alone, by the index in docs/formats.md.
 
     python read_with_zarr.py TABLE CELL... BLANK
 

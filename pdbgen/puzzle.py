@@ -78,7 +78,7 @@ class Puzzle(ABC):
 
     def rows_of(self, state: bytes) -> Sequence[Sequence[str]]:
         """A picture, of the same shape for every state."""
-        return [self.format(state).split()]
+        return [tuple(self.format(state).split())]
 
     @abstractmethod
     def cells_of(self, state: bytes) -> Sequence[int]: ...

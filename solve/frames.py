@@ -1,5 +1,6 @@
 """A solution as a picture of each state along it."""
 
+import functools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol, runtime_checkable
 
@@ -12,7 +13,7 @@ class Frame(NamedTuple):
     move: str
     """That led here. The first frame has none."""
     rows: Sequence[Sequence[str]]
-    """Of cells."""
+    """Of cells. Each row is a tuple, or text with a cell for each letter."""
 
 
 @runtime_checkable
@@ -30,8 +31,14 @@ class Retracing(Protocol):
         """By undoing its solution from the goal. Raises InputError if that cannot be done."""
 
 
-def _grid_text(frame: Frame, cell_width: int = 1, gap: str = "") -> str:
-    return "\n".join(gap.join(cell.rjust(cell_width) for cell in row).rstrip() for row in frame.rows)
+@functools.lru_cache(1 << 12)
+def _row_text(row: Sequence[str], cell_width: int, gap: str) -> str:
+    """Most rows stay as they were from one frame to the next."""
+    return gap.join([cell.rjust(cell_width) for cell in row]).rstrip()
+
+
+def _grid_text(frame: Frame, cell_width: int, gap: str) -> str:
+    return "\n".join([_row_text(row, cell_width, gap) for row in frame.rows])
 
 
 def frames_text(frames: Iterable[Frame], cell_width: int = 1, gap: str = "") -> str:

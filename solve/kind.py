@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
+import orjson
+
 from pdbgen.building import BuiltTable
 from pdbgen.capacity import Capacity
 from pdbgen.errors import InputError
@@ -12,6 +14,7 @@ from pdbgen.events import Listener
 from pdbgen.tiles.patterns import Pattern
 from pdbgen.tiles.puzzle import Goal
 from solve.prediction.records import Subject
+from solve.resident import Standing
 from solve.results import Result
 from solve.sources import Source
 from storage.cache import cache_for_nodes
@@ -19,6 +22,7 @@ from storage.files import Location
 from storage.tables import TableStore
 from workers.pool import Pool
 
+_SUMMARY_LENGTH = 200
 UNCHECKED = "it has nothing to replay"
 """From `Kind.fault_in`, for an answer that only a search could confirm."""
 
@@ -157,23 +161,19 @@ class Keeper(Protocol):
 
 
 class Kind(Protocol):
-    @property
-    def title(self) -> str:
-        """What is being solved, for people."""
+    """Subclass it for the defaults, which suit problems that are JSON and searches that stay on one worker."""
 
-    @property
-    def stamp(self) -> Mapping[str, Any]:
-        """The kind and its options in one spelling. Results under different stamps are not mixed."""
-
-    @property
-    def result_type(self) -> type[Result]: ...
-
-    @property
-    def bundles(self) -> range | None:
-        """If its own instances are solved in `solve.bundles`, the value for the first of each."""
+    title: str
+    """What is being solved, for people."""
+    stamp: Mapping[str, Any]
+    """The kind and its options in one spelling. Results under different stamps are not mixed."""
+    result_type: type[Result] = Result
+    bundles: range | None = None
+    """If its own instances are solved in `solve.bundles`, the value for the first of each."""
 
     def own_instances(self) -> Sequence[Any] | None:
         """Values for `instance_of`, if the options call for these in place of any input."""
+        return None
 
     def read(self, source: Source, listener: Listener) -> Iterator[Instance]: ...
 
@@ -182,14 +182,17 @@ class Kind(Protocol):
 
     def screen(self, sample: Sequence[Instance]) -> None:
         """Raises InputError if the first instances show that the options are wrong for them."""
+        return
 
     def settle(self, instance: Instance) -> Result | None:
         """The result, if it takes no search."""
+        return None if instance.error is None else self.result_type(instance.id, "invalid", message=instance.error)
 
     def prepare(self, sample: Sequence[Instance], count: int, setting: Setting) -> Callable[[], Solver]:
         """Builds what about `count` instances like these need. What it returns is called on each worker."""
 
-    def restore(self, instance: Instance, saved: Mapping[str, Any], setting: Setting) -> Unfinished: ...
+    def restore(self, instance: Instance, saved: Mapping[str, Any], setting: Setting) -> Unfinished:
+        return Standing.restored(instance.id, instance.problem, saved)
 
     def fault_in(self, instance: Instance, result: Result) -> str | None:
         """What is wrong with an answer, found without the solver."""
@@ -197,12 +200,16 @@ class Kind(Protocol):
     def generate(self, seed: int) -> Iterator[Any]:
         """Random problems, without end."""
 
-    def as_text(self, problem: Any) -> str: ...
+    def as_text(self, problem: Any) -> str:
+        return orjson.dumps(self.as_json(problem)).decode()
 
-    def as_json(self, problem: Any) -> Mapping[str, Any]: ...
+    def as_json(self, problem: Any) -> Mapping[str, Any]:
+        return dict(problem)
 
     def summary_of(self, solution: Any) -> str:
         """For one line of a table."""
+        text = str(solution)
+        return text if len(text) <= _SUMMARY_LENGTH else text[:_SUMMARY_LENGTH].rsplit(" ", 1)[0] + " ..."
 
     def steps_of(self, instance: Instance, result: Result) -> str:
         """A solution in full, for people."""
@@ -214,9 +221,8 @@ class Kind(Protocol):
 class Puzzle(Kind, Protocol):
     """A kind that is solved with tables."""
 
-    @property
-    def files(self) -> Mapping[str, Path]:
-        """The files that it was opened from, by the option that names each, or by `kind`."""
+    files: Mapping[str, Path]
+    """The files that it was opened from, by the option that names each, or by `kind`."""
 
     def select(self, setting: Setting, seed: int) -> list[BuiltTable]:
         """Searches for the heuristic that solves fastest within the memory, and stores it."""

@@ -1,8 +1,8 @@
 """What sliding tiles and the other puzzles share as kinds: choosing a heuristic and a search."""
 
 import itertools
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from abc import abstractmethod
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Generic
 
@@ -14,10 +14,9 @@ from pdbgen.repertoire import Repertoire
 from pdbgen.tables import AUTO
 from solve.choosing import Costs, climb, rivals_of
 from solve.graphs.strategies import STRATEGIES
-from solve.kind import Instance, Options, Setting, Solver, Unfinished, walk_in
+from solve.kind import Instance, Options, Puzzle, Setting, Solver, Unfinished, walk_in
 from solve.portfolio import Portfolio
 from solve.prediction.records import Subject
-from solve.results import Result
 
 if TYPE_CHECKING:
     from solve.searches import Searches
@@ -26,11 +25,7 @@ IDA = "ida"
 _RANDOM_STATES = 64
 
 
-class PuzzleKind(ABC, Generic[Tables]):
-    """Part of `solve.kind.Puzzle`."""
-
-    result_type, bundles = Result, None
-
+class PuzzleKind(Puzzle, Generic[Tables]):
     def __init__(self, name: str, heuristics: Repertoire[Tables], options: Options, own: Sequence[str]) -> None:
         """`own` are the algorithms that the puzzle has kernels of its own for. The first is the default."""
         self._heuristics: Repertoire[Tables] = heuristics
@@ -45,12 +40,6 @@ class PuzzleKind(ABC, Generic[Tables]):
             raise InputError(f"on {name}, {self._algorithm} finds one solution, so it cannot list all")
 
     @abstractmethod
-    def settle(self, instance: Instance) -> Result | None: ...
-
-    @abstractmethod
-    def generate(self, seed: int) -> Iterator[bytes]: ...
-
-    @abstractmethod
     def _searches(self, setting: Setting) -> "Searches[Tables]": ...
 
     @abstractmethod
@@ -59,9 +48,6 @@ class PuzzleKind(ABC, Generic[Tables]):
     def _needing_heuristic(self, states: Sequence[bytes], setting: Setting) -> Sequence[bytes]:
         """It builds what any others need."""
         return states
-
-    def own_instances(self) -> None:
-        return None
 
     def prepare(self, sample: Sequence[Instance], count: int, setting: Setting) -> Callable[[], Solver]:
         tables, strategy = self._built(setting), self._strategy

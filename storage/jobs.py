@@ -1,4 +1,4 @@
-"""A job's folder in a store: all that any machine needs to follow it or take it up. The format is in docs/jobs.md.
+"""A job's folder in a store: all that any machine needs to follow it or take it up. The format is in docs/formats.md.
 
 Each attempt writes only files of its own. So a driver that was cut off, and does not yet know that it has a successor,
 spoils nothing.

@@ -1,4 +1,4 @@
-"""An append-only record of a batch's results, keyed by input position. The format is in docs/results.md."""
+"""An append-only record of a batch's results, keyed by input position. The format is in docs/formats.md."""
 
 import fcntl
 import itertools

@@ -1,4 +1,4 @@
-"""A folder or URL of tables, each a zarr array whose `zarr.json` is written last. See docs/tables.md."""
+"""A folder or URL of tables, each a zarr array whose `zarr.json` is written last. See docs/formats.md."""
 
 import json
 import shlex

@@ -76,7 +76,9 @@ def in_full(kind: "Kind", instance: "Instance", result: "Result") -> str:
     if result.status != "solved":
         return printable(f"{result.id}: {result.status}: {result.message}") + "\n"
     heading = f"{result.id}: solved" + ("" if result.cost is None else f", cost {result.cost}")
-    return "\n".join(map(printable, [heading, *kind.steps_of(instance, result).split("\n"), ""]))
+    steps = kind.steps_of(instance, result)
+    lines = [steps] if steps.replace("\n", "").isprintable() else map(printable, steps.split("\n"))
+    return "\n".join([printable(heading), *lines, ""])
 
 
 def _table(kind: "Kind", results: Sequence["Result"], chosen: Sequence[str] | None, with_header: bool) -> str:

@@ -110,7 +110,7 @@ class Cube(PermutationPuzzle):
     def text_of(self, colours: Sequence[int]) -> str:
         return "".join(FACES[colour] for colour in colours)
 
-    def rows_of(self, state: bytes) -> list[list[str]]:
+    def rows_of(self, state: bytes) -> list[tuple[str, ...]]:
         """Its net."""
         size, text = self._size, self.format(state)
 
@@ -118,7 +118,7 @@ class Cube(PermutationPuzzle):
             return [""] * size if face == " " else text[(FACES.index(face) * size + row) * size :][:size]
 
         bands = " U  ", "LFRB", " D  "
-        return [[cell for face in band for cell in line(face, row)] for band in bands for row in range(size)]
+        return [tuple(cell for face in band for cell in line(face, row)) for band in bands for row in range(size)]
 
     def why_unsolvable(self, state: bytes) -> str | None:
         mechanism, swaps = self.mechanism, 0

@@ -1,4 +1,4 @@
-"""A table of a permutation puzzle, and its index, version 1. docs/tables.md states that for readers.
+"""A table of a permutation puzzle, and its index, version 1. docs/formats.md states that for readers.
 
 A *class* is a set of pieces that the table does not tell apart, each given by the sticker from which its twist counts.
 An abstract state is a list of digits, the first the most significant. Orbit by orbit:

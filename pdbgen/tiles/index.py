@@ -1,4 +1,4 @@
-"""The index of a tile table, version 1. Stored tables depend on it, and docs/tables.md states it for readers.
+"""The index of a tile table, version 1. Stored tables depend on it, and docs/formats.md states it for readers.
 
 A table for k tiles, labelled 0 to k - 1 in the order of their goal cells, is an array `[block, slot]`.
 

@@ -5,15 +5,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-import orjson
-
 from pdbgen.errors import InputError, unknown_name
 from pdbgen.events import Listener
 from solve.belief.plan_graph import plan_dot, plan_text
 from solve.belief.problem import ALGORITHMS, DEFAULT_ALGORITHM, Allowance, Problem
 from solve.json_records import instance_of_record, loads_without_repeats, read_records, whole_number
-from solve.kind import UNCHECKED, Choice, Guide, Instance, Options, Setting, Solver, Unfinished
-from solve.resident import Standing
+from solve.kind import UNCHECKED, Choice, Guide, Instance, Kind, Options, Setting, Solver
 from solve.results import Result
 from solve.sources import Source
 
@@ -38,11 +35,7 @@ class Domain:
     has_tries: bool = False
 
 
-class BeliefKind:
-    """See `solve.kind.Kind`."""
-
-    result_type, bundles = Result, None
-
+class BeliefKind(Kind):
     def __init__(self, domain: Domain, options: Options) -> None:
         self._domain, self._choices = domain, dict(options.choices)
         self._limit = self._choices.pop(domain.limit_key, None)
@@ -51,9 +44,6 @@ class BeliefKind:
             raise unknown_name(f"algorithm for {domain.name}", self._algorithm, ALGORITHMS)
         self.title = domain.name
         self.stamp = {"kind": domain.name, "algorithm": self._algorithm, domain.limit_key: self._limit}
-
-    def own_instances(self) -> None:
-        return None
 
     def read(self, source: Source, listener: Listener) -> Iterator[Instance]:
         return read_records(source, self.instance_of, listener, loads=loads_without_repeats)
@@ -69,12 +59,6 @@ class BeliefKind:
 
         return instance_of_record(value, (*domain.keys, domain.limit_key), parse, place, loads_without_repeats)
 
-    def screen(self, sample: Sequence[Instance]) -> None:
-        pass
-
-    def settle(self, instance: Instance) -> Result | None:
-        return None if instance.error is None else Result(instance.id, "invalid", message=instance.error)
-
     def prepare(self, sample: Sequence[Instance], count: int, setting: Setting) -> Callable[[], Solver]:
         from solve.belief.solver import Terms, belief_solver
 
@@ -82,9 +66,6 @@ class BeliefKind:
         memory = int(capacity.memory * _USUAL_MEMORY_SHARE) // min(capacity.workers, max(count, 1))
         terms = Terms(self._algorithm, domain.has_tries, domain.limit_key, max(memory, LEAST_MEMORY))
         return partial(belief_solver, terms, domain.parse(domain.example, 0, "the example"), setting.timeout)
-
-    def restore(self, instance: Instance, saved: Mapping[str, Any], setting: Setting) -> Unfinished:
-        return Standing.restored(instance.id, instance.problem, saved)
 
     def fault_in(self, instance: Instance, result: Result) -> str | None:
         from solve.belief.replay import worst_case_depth
@@ -104,12 +85,6 @@ class BeliefKind:
 
     def generate(self, seed: int) -> Iterator[Mapping[str, Any]]:
         return self._domain.generate(seed, **self._choices)
-
-    def as_text(self, problem: Mapping[str, Any]) -> str:
-        return orjson.dumps(problem).decode()
-
-    def as_json(self, problem: Mapping[str, Any]) -> Mapping[str, Any]:
-        return problem
 
     def summary_of(self, solution: Any) -> str:
         actions = [step["do"] for step in solution]

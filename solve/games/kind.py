@@ -7,8 +7,6 @@ import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-import orjson
-
 from pdbgen.errors import InputError, unknown_name
 from pdbgen.events import Listener
 from solve.games.algorithms import ALGORITHMS, DEFAULT
@@ -53,8 +51,8 @@ _ARCS_IN_BUNDLE, _LEAST_BUNDLE = 1 << 16, 32
 """A bundled game takes floats under a millisecond, so its timeout is looked at only if it needs fractions."""
 
 
-class GameKind:
-    """See `solve.kind.Kind`. A problem is a `Game`, or with `random` its number."""
+class GameKind(Kind):
+    """A problem is a `Game`, or with `random` its number."""
 
     title = "ssg"
     result_type = GameResult
@@ -98,12 +96,6 @@ class GameKind:
             return Instance(instance.id, error=f"{place}: {error}")
         return Instance(instance.id, dataclasses.replace(instance.problem, start=start))
 
-    def screen(self, sample: Sequence[Instance]) -> None:
-        pass
-
-    def settle(self, instance: Instance) -> Result | None:
-        return None if instance.error is None else GameResult(instance.id, "invalid", message=instance.error)
-
     def prepare(self, sample: Sequence[Instance], count: int, setting: Setting) -> Callable[[], Solver]:
         from solve.games.solver import Terms, game_solver
 
@@ -146,12 +138,6 @@ class GameKind:
         self._seed = seed
         for number in itertools.count(self._choices.get("id", 1)):
             yield {"id": str(number), **as_record(self._random_games.game(number))}
-
-    def as_text(self, problem: Mapping[str, Any]) -> str:
-        return orjson.dumps(problem).decode()
-
-    def as_json(self, problem: Mapping[str, Any]) -> Mapping[str, Any]:
-        return problem
 
     def summary_of(self, solution: Any) -> str:
         return " ".join("-" if choice is None else str(choice) for choice in solution)

@@ -48,12 +48,9 @@ CHOICES = (
     ),
     WALK,
 )
-_SUMMARY_LENGTH = 200
 
 
 class RecipeKind(PuzzleKind[Recipe]):
-    """See `solve.kind.Puzzle`."""
-
     def __init__(self, name: str, options: Options) -> None:
         own = {key: options.choices.get(key) for key in ("metric", "moves", "compress")}
         self._recipes = recipes = cast(
@@ -80,12 +77,9 @@ class RecipeKind(PuzzleKind[Recipe]):
     def instance_of(self, value: Any, place: str) -> Instance:
         return instance_of_value(self._puzzle, value, place)
 
-    def screen(self, sample: Sequence[Instance]) -> None:
-        pass
-
     def settle(self, instance: Instance) -> Result | None:
         if instance.error is not None:
-            return Result(instance.id, "invalid", message=instance.error)
+            return super().settle(instance)
         if (reason := self._why_unsolvable(instance.problem)) is not None:
             return Result(instance.id, "unsolvable", message=reason)
         if self._puzzle.is_goal(instance.problem):
@@ -183,9 +177,6 @@ class RecipeKind(PuzzleKind[Recipe]):
     def as_json(self, problem: bytes) -> Mapping[str, Any]:
         text = self._puzzle.format(problem)
         return {"state": json.loads(text) if re.fullmatch(r"\{.*\}", text) else text}
-
-    def summary_of(self, solution: str) -> str:
-        return solution if len(solution) <= _SUMMARY_LENGTH else solution[:_SUMMARY_LENGTH].rpartition(" ")[0] + " ..."
 
     def frames_of(self, instance: Instance, result: Result) -> Iterator[Frame]:
         moves = result.solution.split()

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import accumulate
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 from pdbgen.building import BuiltTable
@@ -30,10 +31,11 @@ if TYPE_CHECKING:
 
 CHOICES = (WALK,)
 TEXTBOOK = "textbook"
+_TILE_NAMES = ("_", *map(str, range(1, 256)))
 
 
 class TileKind(PuzzleKind[Catalogue]):
-    """See `solve.kind.Puzzle`. A problem is a board."""
+    """A problem is a board."""
 
     frame_style = "board"
 
@@ -139,15 +141,12 @@ class TileKind(PuzzleKind[Catalogue]):
     def as_json(self, problem: bytes) -> Mapping[str, Any]:
         return {"board": list(problem), "goal": self._puzzle.goal_name}
 
-    def summary_of(self, solution: str) -> str:
-        return solution
-
     def frames_of(self, instance: Instance, result: Result) -> Iterator[Frame]:
         width, moves = self._puzzle.grid.width, result.solution.lower()
         for move, board in zip(
             ["", *moves], accumulate(moves, self._puzzle.play, initial=instance.problem), strict=True
         ):
-            cells = [str(tile or "_") for tile in board]
+            cells = itemgetter(*board)(_TILE_NAMES)
             yield Frame(move, [cells[first : first + width] for first in range(0, len(cells), width)])
 
     def instance_behind(self, result: Result) -> Instance:

@@ -83,7 +83,7 @@ def regions(width, height, occupied):
 
 
 def documented_rows(width, height, tiles, joined=True):
-    """The occupied cells and the region of each row, as docs/tables.md states them."""
+    """The occupied cells and the region of each row, as docs/formats.md states them."""
     combinations = sorted(itertools.combinations(range(width * height), tiles), key=lambda cells: cells[::-1])
     if not joined:
         return [(cells, [cell]) for cells in combinations for cell in range(width * height) if cell not in cells]

@@ -3,13 +3,13 @@
 import os
 import pty
 import re
-import shlex
 import subprocess
 from contextlib import suppress
 
 import click
 import pytest
 
+import manual
 import running
 from cluster.cli.main import cli, main
 
@@ -26,20 +26,13 @@ def help_of(capsys, *words):
     return capsys.readouterr().out
 
 
-def parse(words):
-    command = cli
-    while isinstance(command, click.Group):
-        command, words = command.commands[words[0]], words[1:]
-    command.make_context("pdbgen", words)
-
-
 def test_every_help_has_an_example_that_parses(capsys):
     kinds = [(name, kind) for name in ("solve", "generate", "check") for kind in ("rubik", "vacuum", "ssg", "pacman")]
     for words in [*visible_commands(), *kinds]:
         examples = re.findall(r"^ +pdbgen ([^|>\n]*)", help_of(capsys, *words).split("Example")[1], re.MULTILINE)
         assert examples and all(example.startswith(" ".join(words)) for example in examples)
         for example in examples:
-            parse(shlex.split(example))
+            manual.parse(example)
 
 
 @pytest.mark.parametrize(

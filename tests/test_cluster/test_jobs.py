@@ -12,6 +12,7 @@ import numpy as np
 import psutil
 import pytest
 
+import manual
 import pdbgen
 import running
 import solve
@@ -141,3 +142,8 @@ def test_kills_of_actors_nodes_and_the_driver_lose_nothing():
     subprocess.run(
         [sys.executable, Path(__file__).parents[2] / "benchmarks" / "faults.py", *sizes], check=True, timeout=280
     )
+
+
+@pytest.mark.parametrize("page", manual.NEEDING_SERVERS)
+def test_the_manuals_examples_run(page, url, tmp_path):
+    manual.run_examples(page, tmp_path, url)
