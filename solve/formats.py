@@ -20,7 +20,8 @@ UNKNOWN = "unknown"
 """The status of a record that was written without one, and has no answer."""
 Record = dict[str, Any]
 _EMPTY = " \t\n,;"
-_NUMBERS = {"cost", "value", "error_bound", "nodes", "steps", "seconds", "lower_bound"}
+_COUNTS = {"cost", "nodes", "steps", "lower_bound"}
+_NUMBERS = {*_COUNTS, "value", "error_bound", "seconds"}
 _TRUTHS, _TRUTH_OF = {"optimal", "above_half"}, {"true": True, "false": False}
 _LISTS, _LIST = {"solution", "solutions", "values"}, re.compile(r'\[\s*(?:[]{"0-9]|null)')
 _FIRST_LINE = re.compile(r"^\s*{|\bid\b", re.IGNORECASE)
@@ -104,7 +105,7 @@ def read_records(source: Source) -> Iterator[Record]:
 
 
 def _decoded(names: Sequence[str], row: Sequence[str], delimiter: str) -> Record:
-    """Undoes `_cell`. Spreadsheets that separate by semicolons write decimal commas."""
+    """Undoes `_cell`."""
     if any(row[len(names) :]):
         raise ValueError(f"it has {len(row)} cells, and the header {len(names)}")
     record: Record = {}
@@ -112,8 +113,7 @@ def _decoded(names: Sequence[str], row: Sequence[str], delimiter: str) -> Record
         if not (cell := padded.strip()):
             record[name] = "" if name == "solution" else None
         elif name in _NUMBERS and "/" not in cell:
-            number = float(cell.replace(",", ".") if delimiter == ";" else cell)
-            record[name] = int(number) if number.is_integer() else number
+            record[name] = _number_in(cell, name, delimiter)
         elif name in _TRUTHS:
             record[name] = _TRUTH_OF.get(cell.lower(), cell)
         elif name in _LISTS and _LIST.match(cell):
@@ -125,17 +125,32 @@ def _decoded(names: Sequence[str], row: Sequence[str], delimiter: str) -> Record
     return record
 
 
+def _number_in(cell: str, name: str, delimiter: str) -> float:
+    """Spreadsheets that separate by semicolons write decimal commas, and points between thousands."""
+    if delimiter == ";" and name in _COUNTS and re.fullmatch(r"\d{1,3}\.\d{3}", cell):
+        raise ValueError(f"its {name} is {cell}, which may mean thousands; save it without those separators")
+    try:
+        number = float(cell.replace(",", ".") if delimiter == ";" else cell)
+    except ValueError:
+        raise ValueError(f"its {name} is {cell!r:.80}, and not a plain number") from None
+    return int(number) if number.is_integer() else number
+
+
 def _completed(record: Any) -> Record:
     if type(record) is not dict or record.get("id") is None:
         raise ValueError("it has no id")
     if type(record["id"]) is not str:
         record["id"] = str(record["id"])
-    if (status := record.get("status")) is None:
-        if record.keys().isdisjoint(("status", "solution", "cost", "value", "nodes", "steps", "seconds")):
+    if (status := record.get("status")) == "solved":
+        return record
+    if not status:
+        if "status" in record:
+            raise ValueError("its status is empty")
+        if record.keys().isdisjoint(("solution", "cost", "value", "nodes", "steps", "seconds")):
             raise ValueError("it has no status, solution, cost, nodes or seconds")
         answers = [record[key] for key in ("solution", "cost", "value") if key in record]
         status = UNKNOWN if answers and answers.count(None) == len(answers) else "solved"
-    record["status"] = str(status).lower()
+    record["status"] = str(status).strip().lower()
     return record
 
 

@@ -17,7 +17,15 @@ COULD_NOT_RUN = 2
 BROKEN_PIPE = 141
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+class _Program(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:  # Click would exit with 1, which means that an instance got no answer
+            return BROKEN_PIPE
+
+
+@click.group(cls=_Program, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(pdbgen.__version__, prog_name="pdbgen")
 def cli() -> None:
     """Builds pattern databases, and solves batches of puzzles optimally.
@@ -52,8 +60,8 @@ def main(arguments: list[str] | None = None) -> int:
     except Stopped as stop:
         click.echo("\n".join([f"Stopped by {stop.signal.name}.", *getattr(stop, "__notes__", [])]), err=True)
         return stop.status
-    except SystemExit as request:  # how Click ends after completing a word, or when the reader of our output has gone
-        return BROKEN_PIPE if isinstance(request.__context__, BrokenPipeError) else int(request.code or 0)
+    except SystemExit as request:  # how Click ends after completing a word
+        return int(request.code or 0)
     except Exception as error:
         from pdbgen.errors import InputError
         from storage.errors import StorageError

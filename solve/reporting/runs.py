@@ -21,7 +21,8 @@ from storage.journal import MismatchError, read_header
 MEASURES = ("cost", "value", "nodes", "steps", "seconds")
 EFFORTS = MEASURES[2:]
 MAX_STATUSES = 20
-_GROUP = 2048
+_GROUP = 512
+"""Records at a time. So many stay in the processor's cache while each column is taken from them."""
 _TEXT = np.dtypes.StringDType()
 
 Numbers = NDArray[np.float64]
@@ -74,8 +75,12 @@ def read_run(source: Source, name: str, wanted: Collection[str], listener: Liste
     return Run(name, ids, hashes, statuses, list(codes), optimal, measures, kept, *_journal_facts(source))
 
 
+def _column(records: Sequence[Record], key: str) -> list[Any]:
+    return list(map(dict.get, records, itertools.repeat(key)))
+
+
 def _columns(records: Sequence[Record], codes: dict[str, int]) -> list[NDArray[Any]]:
-    ids, statuses = [record["id"] for record in records], [record["status"] for record in records]
+    ids, statuses = _column(records, "id"), _column(records, "status")
     for status in dict.fromkeys(statuses):
         codes.setdefault(status, len(codes))
     if len(codes) > MAX_STATUSES:
@@ -84,13 +89,13 @@ def _columns(records: Sequence[Record], codes: dict[str, int]) -> list[NDArray[A
         np.array(ids, _TEXT),
         np.fromiter(map(hash, ids), np.int64, len(ids)),
         np.frombuffer(bytes(map(codes.__getitem__, statuses)), np.uint8),
-        np.array([record.get("optimal") is True for record in records], bool),
+        np.array([each is True for each in _column(records, "optimal")], bool),
         *(_numbers(records, measure) for measure in MEASURES),
     ]
 
 
 def _numbers(records: Sequence[Record], measure: str) -> Numbers:
-    values = [record.get(measure) for record in records]
+    values = _column(records, measure)
     if values.count(None) == len(values):
         return np.broadcast_to(np.nan, len(values))
     try:

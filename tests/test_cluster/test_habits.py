@@ -95,3 +95,11 @@ def test_the_bar_on_a_terminal_heeds_no_color(tmp_path, is_coloured):
                 shown += piece
     os.close(screen)
     assert b"reading" in shown and bool(re.search(rb"\x1b\[3\d[;m]", shown)) == is_coloured
+
+
+def test_a_closed_pipe_ends_it_quietly():
+    with running.start("generate", "8-puzzle", "--count", 10**9, "--seed", 1) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert process.stderr.read().splitlines() == ["generating 8-puzzle, goal blank-first, seed 1"]
+    assert process.returncode == 141
