@@ -196,10 +196,11 @@ class Runner:
             self._residents[worker] = position
 
     def _start(self, worker: int, parts: int) -> None:
-        size = min(
-            self._group_size, -(-len(self._waiting) // parts), self._group_limits.get(self._waiting[0][0], MAX_GROUP)
-        )
-        group, problems = self._planner.take(self._waiting, size)
+        group, problems = self._planner.take(self._waiting, min(self._group_size, -(-len(self._waiting) // parts)))
+        size = self._group_limits.get(group[0][0], MAX_GROUP)
+        for item in group[size:]:
+            heapq.heappush(self._waiting, item)
+        group, problems = group[:size], problems[:size]
         self._turns[self._crew.solvers[worker].call(_start, problems)] = _Turn(worker, min(group)[0], group)
 
     def _end(self, call: Future[Any]) -> Finished:

@@ -2,9 +2,10 @@ import itertools
 import time
 
 import solve
-from solve import runner
+from solve import planning, runner
 from solve.kind import Instance
 from solve.results import Result
+from workers.pool import WorkerLostError
 from workers.threads import ThreadPool
 
 
@@ -44,6 +45,9 @@ class Counting:
     def prepare(self):
         return CountingSolver
 
+    def failure(self, instance, message):
+        return Result(instance.id, "failed")
+
 
 def run(turns, workers):
     instances = ((position, Instance(str(position), each)) for position, each in enumerate(turns))
@@ -66,6 +70,26 @@ def test_others_overtake_a_slow_instance_only_within_the_window(monkeypatch):
 def test_a_paused_search_is_not_starved_by_quick_instances():
     order = [position for position, _ in run([0] * 3000 + [2] + [0] * 60_000, workers=2)]
     assert order.index(3000) < 40_000
+
+
+def test_an_instance_that_kills_is_singled_out_whatever_the_planned_order(monkeypatch):
+    deaths = itertools.count()
+
+    def start(self, instances, seconds):
+        if any(name == "39" for name, _ in instances):
+            assert next(deaths) < 20
+            raise WorkerLostError("killed")
+        return [Result(name, "solved") for name, _ in instances]
+
+    def last_first(self, waiting, size):
+        waiting.sort()
+        group = [waiting.pop() for _ in range(size)]
+        return group, [(instance.id, instance.problem) for _, instance in group]
+
+    monkeypatch.setattr(CountingSolver, "start", start)
+    monkeypatch.setattr(planning.Planner, "take", last_first)
+    monkeypatch.setattr(runner, "FIRST_GROUP", 20)
+    assert [position for position, result in run([0] * 40, workers=1) if result.status == "failed"] == [39]
 
 
 def test_endless_input_is_read_lazily_and_answered_in_order():
