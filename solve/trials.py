@@ -16,7 +16,7 @@ class Trial(NamedTuple):
     growth: float
     """By what factor that iteration raised the work so far."""
     cost: int | None
-    """If it found the solution."""
+    """If it found the solution; NO_PATH if it found that there is none."""
     rival: str | None = None
     """A heuristic that is expected to be faster than the usual one, by the factor `gain`."""
     gain: float = 1

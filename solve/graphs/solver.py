@@ -4,9 +4,10 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
+from pdbgen.entries import NO_PATH
 from solve.graphs.search import FULL, PAUSED
 from solve.graphs.share import Report, Share
-from solve.graphs.steps import Graph
+from solve.graphs.steps import Graph, whole_cost
 from solve.graphs.strategies import Strategy
 from solve.graphs.team import Order, Outcome, Team, Traced
 from solve.results import Result
@@ -49,9 +50,11 @@ class GraphSolver:
         spent, last = time.monotonic() - began, max(ends)
         earlier = max((bound for bound in ends if 0 < ends[bound] < ends[last] / 2), default=None)
         growth = 2.0 if earlier is None else (ends[last] / ends[earlier]) ** (1 / (last - earlier))
-        step, cost = 1 + share.query.is_half, report.found and report.found[0]
-        first, last = (step * (bound + 1) - 1 for bound in (share.bound, last))
-        return Trial(first, last, step, max(ends.values()) or spent, spent, growth, cost and step * (cost + 1) - 1)
+        step = 1 + share.query.is_half
+        first, last = (whole_cost(bound, share.query.is_half) for bound in (share.bound, last))
+        cost = NO_PATH if report.least >= NO_PATH else None
+        cost = whole_cost(report.found[0], share.query.is_half) if report.found else cost
+        return Trial(first, last, step, max(ends.values()) or spent, spent, growth, cost)
 
     def start(self, instances: Sequence[tuple[str, Any]], seconds: float) -> Sequence[Result | Team]:
         outcomes: list[Result | Team] = []
@@ -85,7 +88,7 @@ class GraphSolver:
         else:
             period = min(seconds * (SHARED_TURN if piece.seats > 1 else 1), piece.seconds_left)
             news = share.work(began + period, piece.ceiling, piece.seats, piece.post)
-        return Outcome(piece.seat, time.monotonic() - began, news, share.query.has_equal_costs)
+        return Outcome(piece.seat, time.monotonic() - began, news, share.query.has_equal_costs, share.query.is_half)
 
     def release(self) -> None:
         self._share = None

@@ -39,6 +39,11 @@ def words_of(state: bytes) -> list[int]:
     return list(np.frombuffer(state + bytes(-len(state) % 8), np.int64).tolist())
 
 
+def whole_cost(cost: int, is_half: bool) -> int:
+    """From the kernel's. See `Query.is_half`."""
+    return 2 * cost + 1 if is_half else cost
+
+
 @helper
 def bytes_at(words: Pointer) -> Pointer:
     return pointer_at(address_of(words), np.uint8)

@@ -10,9 +10,11 @@ from numpy.typing import NDArray
 from pdbgen.entries import NO_PATH, NO_PATH_MESSAGE
 from solve.graphs.search import EXHAUSTED, FULL, NO_CEILING
 from solve.graphs.share import Place, Post, Report
+from solve.graphs.steps import whole_cost
 from solve.graphs.strategies import Strategy
 from solve.results import Result, Status
 
+DEAD_END_MESSAGE = "no state that it leads to is a goal"
 SECONDS_PER_SEAT = 0.1
 """A search takes on one more worker for each such time that it has run."""
 
@@ -46,6 +48,7 @@ class Outcome:
     seconds: float
     news: Report | Traced
     has_equal_costs: bool
+    is_half: bool
 
 
 @dataclass
@@ -107,7 +110,7 @@ class Team:
             if not self._ending:
                 self._take_in(outcome.seat, outcome.news)
                 self._ending = self._ending_after(outcome.news, outcome.has_equal_costs)
-        return None if self._ending is None or self._path.place else self._result(*self._ending)
+        return None if self._ending is None or self._path.place else self._result(*self._ending, outcome.is_half)
 
     def saved(self) -> Mapping[str, Any]:
         """The states stay on the workers, so a search that is taken up again starts afresh."""
@@ -132,7 +135,7 @@ class Team:
         if self._path.place and (self._bound >= self._ceiling or not strategy.is_exact):
             return "solved", None
         if self._bound >= NO_PATH:
-            return "unsolvable", "no state that it leads to is a goal" if self._nodes else NO_PATH_MESSAGE
+            return "unsolvable", DEAD_END_MESSAGE if self._nodes else NO_PATH_MESSAGE
         if report.status == EXHAUSTED and strategy.climbs:
             return "gave-up", "hill climbing has reached a state from which every move is estimated to lead away"
         if report.status == FULL:
@@ -141,7 +144,7 @@ class Team:
             return "timeout", f"not finished within {self._timeout:g} seconds"
         return None
 
-    def _result(self, status: Status, message: str | None) -> Result:
+    def _result(self, status: Status, message: str | None, is_half: bool) -> Result:
         solution, cost = self._path.answer or (None, None)
         is_proved = status == "unsolvable" or self._bound >= self._ceiling
         return Result(
@@ -154,5 +157,5 @@ class Team:
             round(self._earlier_seconds + self._seconds, 6),
             self._goal,
             message,
-            lower_bound=None if is_proved else self._bound,
+            lower_bound=None if is_proved else whole_cost(self._bound, is_half),
         )

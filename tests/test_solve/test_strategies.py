@@ -49,3 +49,8 @@ def test_rules_with_costs_and_dead_ends(algorithm, tmp_path):
             random.Random(seed).choices(sorted(moves), k=8),
         )
         check(str(file), states, map(expected.get, states), algorithm, algorithm in EXACT, patterns=["vars:1,3"])
+
+
+def test_the_lower_bound_of_a_tower_is_for_both_halves():
+    (result,) = solve.batch("hanoi:4,9", [[0] * 9], algorithm="uniform-cost", timeout=1e-9, memory="10K", workers=1)
+    assert result.status != "solved" and 20 < result.lower_bound <= 41
