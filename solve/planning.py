@@ -41,8 +41,10 @@ class Planner:
         self._finished, self._seconds, self._workers = 0, 0.0, 1
         self._began, self._left = math.inf, (-math.inf, 0.0)
         self._trials: dict[int, Trial] = {}
-        """This and the next are by position, for instances that are not finished."""
+        """This and the next two are by position, for instances that are not finished."""
         self._started: dict[int, float] = {}
+        self._on_trial: set[int] = set()
+        """Another worker may finish one of them before its trial is back."""
         self._tried_up_to, self._tried, self._tried_unsolved, self.trials_took = -1, 0, 0, 0.0
         self._can_try = True
         self._lessons: deque[tuple[float, float, float]] = deque(maxlen=_MOST_LESSONS)
@@ -71,6 +73,7 @@ class Planner:
         count = max(min(4 + self._tried, BLOCK, round(0.1 / self.trial_seconds)), 1)
         group = heapq.nsmallest(count, (item for item in waiting if item[0] > self._tried_up_to))
         self._tried_up_to = group[-1][0] if group else last_read
+        self._on_trial.update(position for position, _ in group)
         return group
 
     def take_trials(self, group: Sequence[Numbered], outcome: tuple[Sequence[Trial], float] | None) -> None:
@@ -78,7 +81,10 @@ class Planner:
         if outcome is None:
             self._can_try = False
             return
-        self._trials.update(zip((position for position, _ in group), outcome[0], strict=True))
+        for (position, _), trial in zip(group, outcome[0], strict=True):
+            if position in self._on_trial:
+                self._on_trial.remove(position)
+                self._trials[position] = trial
         self._tried, self.trials_took = self._tried + len(group), self.trials_took + outcome[1]
         self._tried_unsolved += sum(trial.cost is None for trial in outcome[0])
 
@@ -108,7 +114,8 @@ class Planner:
     def finish(self, finished: Sequence[tuple[int, Result]], workers: int) -> None:
         self._finished, self._workers = self._finished + len(finished), max(workers, 1)
         self._seconds += sum(result.seconds for _, result in finished)
-        for position, result in finished if self._trials else ():
+        for position, result in finished if self._trials or self._on_trial else ():
+            self._on_trial.discard(position)
             self._started.pop(position, None)
             if (trial := self._trials.pop(position, None)) is not None and trial.cost is None:
                 self._lessons.append((*_features(trial), math.log(max(result.seconds, trial.seconds))))

@@ -76,6 +76,7 @@ class PuzzleKind(Puzzle, Generic[Tables]):
             partial(searches.graph, tables, True),
             partial(searches.solver, tables),
             searches.step,
+            searches.puzzle.goal,
             states,
             searches.states,
         )

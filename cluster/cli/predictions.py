@@ -82,15 +82,13 @@ def predict(
 
 
 def _lines(prediction: "Prediction") -> Iterator[str]:
-    if (figure := prediction.figure) is None:
+    if prediction.status:
         yield f"{prediction.id}: {prediction.status}: {prediction.message}"
         return
-    interval = f", 95% within {_number(figure.nodes_low)} to {_number(figure.nodes_high)}" * bool(figure.nodes_high)
-    leaves = f"; {figure.leaves:,} leaves" if figure.leaves else ""
-    nodes = f"{_number(figure.nodes)} nodes at bound {figure.bound} ({figure.model}{interval}{leaves})"
+    nodes = _nodes(prediction.figure) if prediction.figure else prediction.message
     if prediction.cost_range and prediction.seconds_range and prediction.seconds is not None:
         (low, high), (soonest, latest) = prediction.cost_range, map(_duration, prediction.seconds_range)
-        cost = f"cost {figure.bound}" + f" ({low} to {high})" * (low < high)
+        cost = f"cost {prediction.bound}" + f" ({low} to {high})" * (low < high)
         nodes = f"{cost}; about {_duration(prediction.seconds)} on one worker ({soonest} to {latest}); {nodes}"
     yield f"{prediction.id}: {nodes}"
     if prediction.comparison:
@@ -98,6 +96,12 @@ def _lines(prediction: "Prediction") -> Iterator[str]:
         yield from table_lines(header, map(_compared, prediction.comparison))
         factors = [each.branching_factor for each in prediction.comparison if each.branching_factor]
         yield f"brute-force branching factor {factors[0]:.4f}" if factors else ""
+
+
+def _nodes(figure: "Figure") -> str:
+    interval = f", 95% within {_number(figure.nodes_low)} to {_number(figure.nodes_high)}" * bool(figure.nodes_high)
+    leaves = f"; {figure.leaves:,} leaves" if figure.leaves else ""
+    return f"{_number(figure.nodes)} nodes at bound {figure.bound} ({figure.model}{interval}{leaves})"
 
 
 def _compared(figure: "Figure") -> tuple[str, ...]:

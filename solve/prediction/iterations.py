@@ -11,13 +11,13 @@ from pdbgen.errors import InputError
 from solve.prediction.models import LARGEST, UniformTree, damped_growth
 from solve.prediction.records import FITTED, MODELS, Figure, Question
 from solve.prediction.sampling import Estimate, Weights, branching_factor, brute_force_levels, sampled_size
-from solve.prediction.tree import MAX_DEPTH, Count, Numbers, Tree
+from solve.prediction.tree import MAX_DEPTH, TOO_DEEP, Count, Numbers, Tree
 
 _QUICK_SHARE = 20
 """A first sample gets this fraction of the budget."""
 _AIM = 0.015
 """The default model samples until its interval is this near on either side, or its budget is spent."""
-_MOST_ITERATIONS = 1000
+_MOST_ITERATIONS, MOST_COMPARED = 1000, 40
 
 
 class Iterations:
@@ -43,11 +43,11 @@ class Iterations:
         return replace(figure, effort=self._tree.generated - before)
 
     def comparison(self, last: int) -> list[Figure]:
-        """Every model on each iteration up to `last`, from the first that they all can predict."""
+        """Every model on the last iterations up to `last`, of those that they all can predict."""
         self._question = replace(self._question, whole=True)
         first = min(last, self._tree.first_bound + self._step * (self._question.ahead + 1))
         figures = []
-        for bound in range(last, first - 1, -self._step)[:_MOST_ITERATIONS][::-1]:
+        for bound in range(last, first - 1, -self._step)[:MOST_COMPARED][::-1]:
             guesses = [replace(self.figure(model, bound), model=model) for model in MODELS if model != "exact"]
             figures += [replace(each, true_nodes=int(self._exact(bound).nodes)) for each in guesses]
         return figures
@@ -107,7 +107,9 @@ class Iterations:
     def _kre(self, bound: int) -> Figure:
         """Korf, Reid and Edelkamp, 2001: a node is expanded with the chance that a random estimate fits the bound."""
         (values, shares), nodes, chance = self._distribution(), 0.0, 0.0
-        for _, (cost, size) in zip(range(MAX_DEPTH), brute_force_levels(self._tree, self._generator), strict=False):
+        for depth, (cost, size) in enumerate(brute_force_levels(self._tree, self._generator)):
+            if depth == MAX_DEPTH:
+                raise InputError(TOO_DEEP)
             nodes += size * chance  # the children of the level above
             if cost > bound + 1e-6:
                 break

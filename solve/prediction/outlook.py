@@ -1,5 +1,6 @@
 """What a solution will cost, and how long the real search will take to prove that."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,9 +11,10 @@ from solve.prediction.sampling import brute_force_levels
 from solve.prediction.tree import MAX_DEPTH, Tree
 from solve.trials import Trial
 
-_LIKELY_EXCESS, _MOST_EXCESS, _LEAST_DOUBT = 0.25, 0.5, 3
-"""A beam's cost is too high by about these shares of its lead over the proved bound. On Korf and Felner's boards it is
-0 to 10 moves, mostly 4. Where the lead is small, it may be up to three moves, as with pancakes."""
+_GAP_SHARE, _GAP_PER_ROOT, _LEAST_GAP_SHARE = 0.75, 1.7, 1 / 3
+"""The least cost lies a gap above the proved bound. In steps, that is likely a share of the beam's lead over the bound,
+but no more than a multiple of the lead's square root, as a long lead mostly shows a poor beam. On Korf and Felner's
+boards, leads of 6, 12 and 36 moves had gaps of about 5, 8 and 14. On the 15-puzzle some were a third of that."""
 _EARLY, _USUAL, _LATE = 0.01, 0.25, 1.0
 """How far into its last iteration a search meets the goal."""
 _TIMING_DOUBT = 1.5
@@ -31,9 +33,8 @@ def outlook(tree: Tree, trial: Trial, branching: float, states: float | None, bu
     if trial.cost is not None:
         return Outlook((trial.cost,) * 3, (trial.seconds / _TIMING_DOUBT, trial.seconds, trial.seconds * _TIMING_DOUBT))
     least = trial.last_bound + trial.step
-    low, likely, high = (
-        least + max(round((cost - least) / trial.step), 0) * trial.step for cost in _costs(tree, least, states, budget)
-    )
+    costs = _costs(tree, least, trial.step, states, budget)
+    low, likely, high = (least + max(round((cost - least) / trial.step), 0) * trial.step for cost in costs)
 
     def seconds_to(cost: int, share: float) -> float:
         done, ahead = (trial.last_bound - trial.first_bound) // trial.step + 1, (cost - least) // trial.step
@@ -48,13 +49,14 @@ def outlook(tree: Tree, trial: Trial, branching: float, states: float | None, bu
     return Outlook((low, likely, high), seconds)
 
 
-def _costs(tree: Tree, least: int, states: float | None, budget: int) -> tuple[float, float, float]:
+def _costs(tree: Tree, least: int, step: int, states: float | None, budget: int) -> tuple[float, float, float]:
     """Where the heuristic cannot lead a beam to the goal, the state is taken for a random one."""
     levels = zip(range(MAX_DEPTH), brute_force_levels(tree, np.random.default_rng(0)), strict=False)
     depth = next((depth for depth, (cost, _) in levels if cost >= least), 0) * 4 // 3 + 8
     if (found := beam_cost(tree, budget, depth)) is not None:
-        lead = found - least
-        return found - max(_MOST_EXCESS * lead, _LEAST_DOUBT), found - _LIKELY_EXCESS * lead, found
+        lead = max(found - least, 0) / step
+        gap = min(_GAP_SHARE * lead, _GAP_PER_ROOT * math.sqrt(lead))
+        return least + int(_LEAST_GAP_SHARE * gap) * step, least + gap * step, found
     if states is not None:
         for _, (cost, size) in zip(range(MAX_DEPTH), brute_force_levels(tree, np.random.default_rng(0)), strict=False):
             if size >= states and cost >= least:

@@ -46,6 +46,7 @@ class Subject:
     """The one whose time is predicted."""
     step: int
     """Between the bounds of two iterations."""
+    goal: bytes
     random_states: Sequence[bytes]
     states: float | None
     """How many there are, if a random one is about as far from the goal as brute force takes to meet them all."""
@@ -80,7 +81,7 @@ class Prediction:
     bound: int | None = None
     """The one that was asked for; otherwise the estimated cost."""
     nodes: int | float | None = None
-    """What the iteration at that bound generates."""
+    """What the iteration at that bound generates. Beside an estimated cost it is None if it is beyond measure."""
     figure: Figure | None = None
     """More on those nodes."""
     cost_range: tuple[int, int] | None = None
@@ -91,6 +92,7 @@ class Prediction:
     status: str | None = None
     """That of a result, where there is no prediction."""
     message: str | None = None
+    """Why there are no nodes."""
 
     def as_record(self) -> dict[str, Any]:
         """Flat, and without the fields that do not apply."""

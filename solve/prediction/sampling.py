@@ -87,7 +87,7 @@ def heuristic_distribution(
 
     Every estimate keeps its quota of nodes, so the sample reaches values that one node in 10^12 has.
     """
-    level = Level(*map(np.concatenate, zip(*starts, strict=True)))
+    level = Level.joined(starts)
     weights, values, shares = np.ones(len(starts)), [level.estimates], [np.full(len(starts), 1e-300)]
     for depth in range(2 * _SETTLING_LEVELS):
         level, _ = tree.below(level)

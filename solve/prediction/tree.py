@@ -4,7 +4,7 @@ Unless pruning is off, it leaves out the move back and the puzzle's redundant pa
 node within the bound is *generated*.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -23,7 +23,7 @@ TOO_DEEP = (
     f"its tree is over {MAX_DEPTH:,} moves deep, the limit; is the bound too high, or do some moves cost nothing?"
 )
 NO_MOVE = -1
-_NODES_PER_CALL = 1 << 16
+_NODES_PER_CALL, _MOST_ROOM = 1 << 16, 1 << 20
 Numbers = NDArray[np.int64]
 
 
@@ -70,6 +70,10 @@ class Level(NamedTuple):
     def only(self, chosen: NDArray[Any] | slice) -> "Level":
         return Level._make(each[chosen] for each in self)
 
+    @staticmethod
+    def joined(levels: Sequence["Level"]) -> "Level":
+        return Level._make(map(np.concatenate, zip(*levels, strict=True)))
+
 
 class Tree:
     def __init__(self, query: Query, prunes: bool, check: Callable[[], None]) -> None:
@@ -109,11 +113,24 @@ class Tree:
 
     def below(self, level: Level, bound: int = NO_PATH) -> tuple[Level, Numbers]:
         """The children within the bound, and how many each parent generates."""
+        size = max(_MOST_ROOM // max(self.most_successors, 1), 1)  # each parent needs room for every move
+        if len(level.nodes) <= size:
+            return self._children(level, bound)
+        parts, counts = [], []
+        for first in range(0, len(level.nodes), size):
+            children, own = self._children(level.only(slice(first, first + size)), bound)
+            parts.append(children._replace(nodes=children.nodes.copy(), parents=children.parents + first))
+            counts.append(own)
+        return Level.joined(parts), np.concatenate(counts)
+
+    def _children(self, level: Level, bound: int) -> tuple[Level, Numbers]:
         self.check()
         room, counts = (len(level.nodes) + 1) * self.most_successors, np.empty(len(level.nodes), np.int64)
         nodes = np.empty((room, level.nodes.shape[1]), np.int64)
         children = Level(nodes, np.empty(room, np.int64), np.empty(room, np.bool_), np.empty(room, np.int64))
-        scratch = np.empty((self.most_successors + 1, self._walk.node_words), np.int64)
+        scratch = np.zeros(
+            (self.most_successors + 1, self._walk.node_words), np.int64
+        )  # a state leaves its padding alone
         size = _expand(self._space, self._walk.address, bound, level.nodes, scratch, children, counts)
         self.generated += int(counts.sum())
         return children.only(slice(size)), counts

@@ -4,6 +4,7 @@ import functools
 import heapq
 import random
 import statistics
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ import solve
 from pdbgen.errors import InputError
 from solve import planning, portfolio
 from solve.kind import Instance
+from solve.prediction import tree
 from solve.results import Result
 from solve.strata import thinned
 from solve.trials import Trial
@@ -152,6 +154,50 @@ def test_without_a_bound_it_gives_ranges():
         solve.predict("8-puzzle", [BOARD], model="hybird")
 
 
+def test_the_range_of_costs_holds_where_the_beam_is_poor():
+    board = "14 5 9 2 18 8 23 19 12 17 15 0 10 20 4 6 11 21 1 7 24 3 16 22 13"  # Korf and Felner's first
+    (prediction,) = solve.predict(
+        "24-puzzle", [board], heuristic="manhattan", goal="blank-first", budget=4 * 10**6, model="korf", workers=1
+    )
+    assert prediction.cost_range[0] <= 95 <= prediction.cost_range[1] and abs(prediction.bound - 95) <= 12
+
+
+def test_cost_and_time_are_given_where_the_nodes_are_beyond_measure():
+    arguments = "predict", "hanoi:3,10", " ".join("0" * 10), "--heuristic", "zero", "--workers", 1
+    (record,) = running.records(*arguments)
+    assert (record["cost"], record["nodes"]) == (1023, None) and "status" not in record
+
+
+def test_a_dead_end_that_the_trial_proves_gets_no_cost(tmp_path):
+    (file := tmp_path / "rules.psvn").write_text("2\n3 3\n0 - => 1 -\n- 0 => - 1 COST 5\nGOAL 1 1\n")
+    predictions = solve.predict(str(file), ["0 0", "2 0"], heuristic="zero", workers=1)
+    assert [(each.status, each.bound) for each in predictions] == [(None, 6), ("unsolvable", None)]
+
+
+@pytest.mark.parametrize("room", [1 << 20, 100])
+def test_a_sample_of_rules_leaves_out_the_move_back(room, monkeypatch, tmp_path):
+    def dirty(shape, dtype):
+        return np.random.default_rng(0).integers(1 << 62, size=shape).astype(dtype)
+
+    monkeypatch.setattr(tree, "np", SimpleNamespace(**vars(np) | {"empty": dirty}))
+    monkeypatch.setattr(tree, "_MOST_ROOM", room)
+    rules = "0 - - => 1 - -\n1 - - => 0 - -\n- 0 - => - 1 -\n- 1 - => - 0 -\n- - 0 => - - 1\n- - 1 => - - 0\n"
+    (file := tmp_path / "rules.psvn").write_text(f"3\n2 2 2\n{rules}GOAL 1 1 1\n")
+    assert figure(str(file), "0 0 0", heuristic="zero", bound=4, model="sampling").nodes == 3 * (2**5 - 1)
+
+
+@pytest.mark.parametrize("asked", [{}, {"bound": 100, "model": "kre"}])
+def test_the_timeout_holds_with_the_largest_budget(asked):
+    board = [0, *range(24, 0, -1)]
+    options = {"heuristic": "manhattan", "goal": "blank-first", "budget": 10**12, "timeout": 0.05, "workers": 1}
+    assert next(solve.predict("24-puzzle", [board], **options, **asked)).status == "timeout"
+
+
+def test_a_comparison_ends_where_the_tree_hardly_grows():
+    (prediction,) = solve.predict("tiles:2x2", ["1 0 2 3"], compare=True, budget=1000, workers=1)
+    assert len({each.bound for each in prediction.comparison}) <= 40
+
+
 def planner_after(seconds):
     planner = planning.Planner()
     planner.finish([(-number, Result("", "solved", seconds=seconds)) for number in range(1, 1001)], 1)
@@ -176,7 +222,8 @@ def test_the_longest_of_a_block_start_first_and_small_instances_get_no_trial():
 def test_the_time_left_follows_the_work_and_not_the_count():
     planner = planner_after(0.1)
     group = [(position, Instance("", None)) for position in range(200)]
-    planner.take_trials(group, ([Trial(0, 4 * (position % 2), 1, 1, 1, 5, None) for position in range(200)], 0))
+    while tried := planner.next_to_try(group, 1000):
+        planner.take_trials(tried, ([Trial(0, 4 * (position % 2), 1, 1, 1, 5, None) for position, _ in tried], 0))
     seconds = [0.1, 3.0]
     planner.finish(
         [
@@ -186,6 +233,16 @@ def test_the_time_left_follows_the_work_and_not_the_count():
         2,
     )
     assert planner.seconds_left(80) == pytest.approx(80 * 30 / 2, 0.1)
+
+
+def test_an_instance_that_overtakes_its_trial_leaves_no_work_behind():
+    planner, group = planner_after(1), [(position, Instance("", None)) for position in range(9)]
+    for is_late in (False, True):
+        tried = planner.next_to_try(group, 8)
+        planner.finish([(position, Result("", "solved", seconds=1)) for position, _ in tried * is_late], 1)
+        planner.take_trials(tried, ([Trial(0, 4, 1, 1, 1, 5, None)] * len(tried), 0))
+    planner.finish([(position, Result("", "solved", seconds=1)) for position in range(4)], 1)
+    assert planner.seconds_left(1) == pytest.approx(1, 0.1)
 
 
 def test_instances_may_get_a_rival_heuristic_and_stay_optimal(monkeypatch, tmp_path):
