@@ -11,7 +11,7 @@ from solve.prediction.sampling import brute_force_levels
 from solve.prediction.tree import MAX_DEPTH, Tree
 from solve.trials import Trial
 
-_GAP_SHARE, _GAP_PER_ROOT, _LEAST_GAP_SHARE = 0.75, 1.7, 1 / 3
+_GAP_SHARE, _GAP_PER_ROOT, _LEAST_GAP_SHARE = 0.75, 1.7, 0.3
 """The least cost lies a gap above the proved bound. In steps, that is likely a share of the beam's lead over the bound,
 but no more than a multiple of the lead's square root, as a long lead mostly shows a poor beam. On Korf and Felner's
 boards, leads of 6, 12 and 36 moves had gaps of about 5, 8 and 14. On the 15-puzzle some were a third of that."""
