@@ -20,6 +20,7 @@ from solve.results import RETRIED, Result
 class Tally:
     statuses: Counter[str] = field(default_factory=Counter)
     cost: int = 0
+    """Of the solved ones. A timeout may have a cost too."""
     effort: int = 0
     seconds: float = 0.0
 
@@ -30,7 +31,7 @@ class Tally:
             self.seconds += results.tally.seconds
         elif results:
             self.statuses.update(result.status for result in results)
-            self.cost += sum(result.cost or 0 for result in results)
+            self.cost += sum(result.cost or 0 for result in results if result.status == "solved")
             self.effort += sum(map(attrgetter(results[0].EFFORT), results))
             self.seconds += sum(result.seconds for result in results)
 

@@ -11,6 +11,8 @@ import pytest
 
 import reference
 from running import pdbgen, records, start, wait_until
+from solve.bundles import Tally
+from solve.results import Result
 
 EASY, HARD = "1 0 " + " ".join(map(str, range(2, 25))), "0 " + " ".join(map(str, range(24, 0, -1)))
 
@@ -132,3 +134,9 @@ def test_help_imports_nothing_heavy():
     script = "import sys; from cluster.cli.main import main; main(['solve', '--help']); print(*sys.modules)"
     output = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert "--heuristic" in output and not {"numpy", "numba", "ray", "zarr", "rich"} & set(output.split())
+
+
+def test_a_cost_that_comes_with_a_timeout_is_left_out_of_the_mean():
+    tally = Tally()
+    tally.add([Result("a", "timeout", cost=90), Result("b", "solved", cost=10)])
+    assert tally.cost == 10
