@@ -157,6 +157,5 @@ class Legs:
             if not degrees.any():
                 return
             heading = degrees + 0.7 * heading  # momentum damps the zigzag among the many ties of a grid
-            prices += np.rint(
-                heading * (pace * (2 * SCALE * best.cost - scaled) / max(float(heading @ heading), 1))
-            ).astype(np.int64)
+            step = pace * (2 * SCALE * best.cost - scaled) / max(float(heading @ heading), 1)
+            prices += np.rint(step * heading).astype(np.int64)

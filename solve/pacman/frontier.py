@@ -45,10 +45,13 @@ def _leaders(labels: int) -> int:
 
 @kernel
 def _rank(states: Any, ranks: Any) -> None:
-    """By flags, then length, then the number of pieces. So a state comes after those that can beat it."""
+    """By flags, then length, then the number of pieces. So a state comes after those that can beat it.
+
+    The parts are added, as an ending can make a length negative.
+    """
     for number in range(len(states)):
         flags, length = states[number, 1] & FLAGS, states[number, 1] >> LENGTH_SHIFT
-        ranks[number] = flags << _RANK_SHIFT | length << 4 | count_bits(_leaders(states[number, 0]))
+        ranks[number] = (flags << _RANK_SHIFT) + (length << 4) + count_bits(_leaders(states[number, 0]))
 
 
 @kernel
@@ -70,8 +73,8 @@ def _keep_unbeaten(states: Any, order: Any, begin: int, end: int, rivals: Any, i
             pieces[label] |= 1 << slot
             pairs, other_pairs = other_pairs, pairs << slot + 1 | (pieces[label] if label else 0)
         unreached, rival = _zero_slots(labels), 0
-        while (
-            rival < count and pairs & ~rivals[rival, 0] | other_pairs & ~rivals[rival, 1] | rivals[rival, 2] & unreached
+        while rival < count and (
+            pairs & ~rivals[rival, 0] | other_pairs & ~rivals[rival, 1] | rivals[rival, 2] & unreached
         ):
             rival += 1
         is_kept[order[place]] = rival == count

@@ -52,6 +52,8 @@ def by_sweep(floor: Floor, best: Best, memory: int) -> Turns:
     for order in better_orders(network.corridors, floor.maze.stride, SLOTS):
         sweep = sweep if order is None else sweeping(network, order, best, memory)
         yield from islice(sweep, _SWEEP_TURNS)
+        if best.is_proved:
+            return
         yield
     yield from sweep
 

@@ -1,7 +1,7 @@
 """The game as a graph for `solve.graphs`.
 
-A state is a word with Pacman's cell and his safe moves left; a bit for each dot; a bit for each capsule; and the ghosts'
-cells, sorted, in 16 bits each. The memo is the least tree of the dots.
+A state is a word with Pacman's cell and his safe moves left; a bit for each dot; a bit for each capsule; and the
+ghosts' cells, sorted, in 16 bits each. The memo is the least tree of the dots.
 """
 
 from collections.abc import Sequence
@@ -38,6 +38,7 @@ class Board(Struct):
     ghosts_start: int
     words: int
     ghost_count: int
+    safe_moves: int
     chases: Paths
     """In steps. None if the ghosts stand still."""
     paths: Paths
@@ -75,7 +76,7 @@ def _enter(board: Board, state: Pointer, cell: int) -> bool:
     timer, bit = state[0] >> _TIMER_SHIFT, board.bits[cell]
     if bit >= 0 and state[bit >> 6] >> (bit & 63) & 1:
         state[bit >> 6] ^= 1 << (bit & 63)
-        timer = SAFE_MOVES + 1 if bit >> 6 >= board.capsules_start else timer
+        timer = board.safe_moves + 1 if bit >> 6 >= board.capsules_start else timer
     ghosts, has_met, has_ghosts = _ghosts_in(board, state), False, False
     do_move = bool(board.chases) and not _is_won(board, state)
     for number in range(board.ghost_count):
@@ -137,7 +138,7 @@ def _list_successors(space: _Space, state: Pointer, found: Pointer, node_words: 
 
 
 @implements(steps.estimate, _Space)
-def _estimate(space: _Space, state: Pointer, neighbour: Pointer) -> int:
+def _estimate(space: _Space, state: Pointer, neighbour: Pointer, enough: int) -> int:
     return _estimate_of(struct_at(Board, space.board), state, neighbour)
 
 
@@ -189,6 +190,7 @@ class Game:
             ghosts_start=ghosts_start,
             words=len(self._start),
             ghost_count=len(ghosts),
+            safe_moves=SAFE_MOVES,
             chases=floor.paths(1, 1, memory // 4) if ghosts and floor.rules.ghosts == CHASE else 0,
             paths=floor.paths(floor.upright, floor.level, memory // 4),
             potentials=floor.potentials,

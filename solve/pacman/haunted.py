@@ -81,7 +81,7 @@ class Haunting:
             yield from self._relaxing(_Case(0, self.reach.ghosts), self.memory // 8, is_least=False)
 
     def by_cases(self) -> Turns:
-        """The case with the least bound comes first. One that can neither be settled nor split caps what this proves."""
+        """The case with the least bound comes first. One that cannot be settled or split caps what this proves."""
         best, cases, seen, cap = self.best, [_Case(0)], set(), NO_ROUTE
         while cases and cases[0].bound < best.cost:
             case = heapq.heappop(cases)
@@ -101,7 +101,10 @@ class Haunting:
         best.raise_bound(cap)
 
     def _relaxing(self, case: _Case, memory: int, is_least: bool) -> Generator[None, None, Best | None]:
-        """Plans a case without its other ghosts, or returns None if it has no route. `is_least` if it is the only one."""
+        """Plans a case without its other ghosts. Returns None if it has no route that could beat the best.
+
+        If no other case is open, it `is_least`: its bounds hold for the whole maze.
+        """
         maze, rules, best = self.floor.maze, self.floor.rules, self.best
         cells, stops = reach_of(maze, rules, case.walls).cells, [*best.stops, *case.capsules]
         if not all(stop in cells for stop in stops):

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from solve.pacman.network import Corridor
 
@@ -19,6 +20,22 @@ class Order:
     width: int
     """The most junctions that are on the frontier at once."""
     work: int
+
+
+_Chain = tuple[int, "_Chain"] | None
+
+
+class _Start(NamedTuple):
+    """Of an order. Sets of junctions are bits."""
+
+    breadth: int
+    """The junctions on the frontier and beyond it."""
+    work: int
+    frontier: int
+    beyond: int
+    """Those not taken that are next to one that is."""
+    chain: _Chain
+    """Those taken, the latest first."""
 
 
 def better_orders(corridors: Sequence[Corridor], stride: int, widest: int) -> Iterator[Order | None]:
@@ -56,37 +73,33 @@ def _order_of(corridors: Sequence[Corridor], junctions: Iterable[int]) -> Order:
 def _beam_search(
     corridors: Sequence[Corridor], junctions: Sequence[int], beam: int, widest: int
 ) -> Generator[None, None, list[int] | None]:
-    """Keeps the sets of junctions, as bits, with the smallest frontiers. None if all of them grow too wide."""
+    """Keeps the starts of least breadth, one for each set taken. None if all of them grow too wide."""
     numbers = {junction: number for number, junction in enumerate(junctions)}
     around = [0] * len(junctions)
     for corridor in corridors:
         around[numbers[corridor[0]]] |= 1 << numbers[corridor[-1]]
         around[numbers[corridor[-1]]] |= 1 << numbers[corridor[0]]
     seeds = sum(1 << number for number in {*range(0, len(junctions), len(junctions) // beam + 1), len(junctions) - 1})
-    # By the set taken: its frontier's size, the junctions next to it, the work so far, the frontier and the order.
-    kept: dict[int, tuple[int, int, int, int, int, _Chain]] = {0: (0, 0, 0, 0, 0, None)}
-    tried = 0
+    kept, tried = {0: _Start(0, 0, 0, 0, None)}, 0
     for _ in junctions:
-        grown: dict[int, tuple[int, int, int, int, int, _Chain]] = {}
-        for taken, (_, _, work, frontier, beyond, chain) in kept.items():
-            for number in _bits(beyond or seeds):
-                more, edge = taken | 1 << number, frontier | 1 << number
-                for other in _bits(edge & (around[number] | 1 << number)):
-                    edge ^= 0 if around[other] & ~more else 1 << other
-                size, outside = edge.bit_count(), (beyond | around[number]) & ~more
-                if size < widest and (more not in grown or work + _GROWTH**size < grown[more][2]):
-                    grown[more] = size, outside.bit_count(), work + _GROWTH**size, edge, outside, (number, chain)
+        grown: dict[int, _Start] = {}
+        for taken, start in kept.items():
+            for number in _bits(start.beyond or seeds):
+                more, frontier = taken | 1 << number, start.frontier | 1 << number
+                for other in _bits(frontier & (around[number] | 1 << number)):
+                    frontier ^= 0 if around[other] & ~more else 1 << other
+                size, beyond = frontier.bit_count(), (start.beyond | around[number]) & ~more
+                work = start.work + _GROWTH**size
+                if size < widest and (more not in grown or work < grown[more].work):
+                    grown[more] = _Start(size + beyond.bit_count(), work, frontier, beyond, (number, start.chain))
                 if (tried := tried + 1) % _CANDIDATES_PER_TURN == 0:
                     yield
-        kept = dict(sorted(grown.items(), key=lambda item: (item[1][0] + item[1][1], item[1][2]))[:beam])
-    order, chain = [], next((each[-1] for each in kept.values()), None)
+        kept = dict(sorted(grown.items(), key=lambda item: item[1][:2])[:beam])
+    order, chain = [], next((start.chain for start in kept.values()), None)
     while chain:
         order.append(junctions[chain[0]])
         chain = chain[1]
     return order[::-1] or None
-
-
-_Chain = tuple[int, "_Chain"] | None
 
 
 def _bits(word: int) -> list[int]:

@@ -1,12 +1,10 @@
 """The graph search, as a method that takes turns."""
 
-from itertools import accumulate
-
 from solve.graphs.search import FOUND, PAUSED
 from solve.graphs.share import Share
 from solve.graphs.strategies import ASTAR, STRATEGIES, Strategy
 from solve.pacman.graph import Game
-from solve.pacman.turns import Best, Turns
+from solve.pacman.turns import Best, Turns, walk_of
 
 _HASTY = (Strategy(estimate_weight=1), *(Strategy(weight, weight + 1) for weight in (1, 2, 4, 8, 16)))
 """Greedy, and then A* with ever less weight on the estimate."""
@@ -46,4 +44,4 @@ def hurrying(game: Game, best: Best, memory: int) -> Turns:
 
 def _offer(share: Share, node: int, best: Best) -> None:
     moves, _ = share.trace(node)
-    best.offer(list(accumulate((best.maze.offsets[move] for move in moves[::-1]), initial=best.maze.start)))
+    best.offer(walk_of(best.maze, moves[::-1]))

@@ -2,8 +2,9 @@
 
 import time
 from dataclasses import dataclass
-from itertools import accumulate
 from typing import Any
+
+import numpy as np
 
 from pdbgen.sizes import format_size
 from solve.graphs.solver import GraphSolver
@@ -11,13 +12,14 @@ from solve.graphs.steps import Query
 from solve.graphs.strategies import Strategy
 from solve.pacman.bounds import Legs
 from solve.pacman.floor import Floor
+from solve.pacman.frontier import unbeaten
 from solve.pacman.ghostless import by_search, by_sweep, planning
 from solve.pacman.graph import MAX_TREE_STOPS, Game
 from solve.pacman.haunted import Haunting
-from solve.pacman.maze import MOVES, Maze, Rules, spelt
+from solve.pacman.maze import MOVES, Maze, Rules
 from solve.pacman.reach import reach_of
 from solve.pacman.tours import touring
-from solve.pacman.turns import Best, moves_of
+from solve.pacman.turns import Best, walk_of
 from solve.resident import ResidentSolver, Task
 from solve.results import Result, Status
 from workers.resources import usable_memory
@@ -70,7 +72,7 @@ class Planner:
         maze, rules, saved = task.problem, self._rules, task.progress
         reach, best = reach_of(maze, rules), Best(maze, rules, maze.dots, nodes=saved.get("nodes", 0))
         if route := saved.get("route"):
-            best.offer(list(accumulate((maze.offsets[MOVES.index(move)] for move in route), initial=maze.start)))
+            best.offer(walk_of(maze, map(MOVES.index, route)))
         best.raise_bound(saved.get("bound", 0))
         floor, is_late = Floor(maze, rules, reach.cells), False
         turns = (
@@ -81,7 +83,7 @@ class Planner:
         walk = best.walk
         for _ in turns:
             if best.walk is not walk:
-                walk, route = best.walk, spelt(moves_of(maze, best.walk))
+                walk, route = best.walk, best.route
             task.progress = {"route": route, "bound": best.bound, "nodes": best.nodes}
             if is_late := self._is_stopped or time.monotonic_ns() > task.deadline:
                 break
@@ -90,11 +92,7 @@ class Planner:
     def _result(self, task: Task, best: Best, is_late: bool) -> Result:
         def result(status: Status, **fields: Any) -> Result:
             if best.walk:
-                fields |= {
-                    "cost": best.cost,
-                    "optimal": best.is_proved,
-                    "solution": spelt(moves_of(best.maze, best.walk)),
-                }
+                fields |= {"cost": best.cost, "optimal": best.is_proved, "solution": best.route}
             return Result(task.name, status, nodes=best.nodes, seconds=task.seconds, **fields)
 
         if best.is_proved:
@@ -102,10 +100,8 @@ class Planner:
         lack = "no proof that this route is the cheapest" if best.walk else "no route"
         if is_late:
             return result("timeout", message=f"{lack} within {task.timeout} s", lower_bound=best.bound)
-        why = (
-            f"{lack}: the maze is too wide to sweep, and too large to search, in a worker's {format_size(self._memory)}"
-        )
-        return result("gave-up", message=why, lower_bound=best.bound)
+        why = f"its states fill a worker's {format_size(self._memory)}; raise --memory"
+        return result("gave-up", message=f"{lack}: {why}", lower_bound=best.bound)
 
 
 def _load_kernels() -> None:
@@ -116,5 +112,10 @@ def _load_kernels() -> None:
     legs = Legs(floor, _EASY.dots).measured()
     next(by_search(legs, best, _LEAST_MEMORY))
     Haunting(floor, reach, best, _LEAST_MEMORY).offer(floor.walk_through(_EASY.dots))
-    for method in (by_sweep(floor, best, _LEAST_MEMORY), legs.pricing(best), touring(legs, range(legs.count), best)):
+    for method in (
+        by_sweep(floor, best, _LEAST_MEMORY),
+        unbeaten(np.zeros((1, 2), np.int64)),
+        legs.pricing(best),
+        touring(legs, range(legs.count), best),
+    ):
         next(method, None)

@@ -5,12 +5,12 @@ always gets the same route.
 """
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from solve.graphs.search import NO_CEILING
-from solve.pacman.maze import Maze, Rules
+from solve.pacman.maze import Maze, Rules, spelt
 
 Turns = Iterator[None]
 NO_ROUTE = NO_CEILING
@@ -33,6 +33,10 @@ class Best:
     def is_proved(self) -> bool:
         return self.bound >= self.cost
 
+    @property
+    def route(self) -> str:
+        return spelt(moves_of(self.maze, self.walk))
+
     def offer(self, walk: list[int]) -> None:
         """The walk is legal as far as the cell where it has been to every stop. The rest is dropped."""
         firsts = {cell: number for number, cell in reversed(list(enumerate(walk)))}
@@ -48,6 +52,10 @@ class Best:
 
 def moves_of(maze: Maze, walk: Sequence[int]) -> list[int]:
     return [maze.offsets.index(later - cell) for cell, later in pairwise(walk)]
+
+
+def walk_of(maze: Maze, moves: Iterable[int]) -> list[int]:
+    return list(accumulate(map(maze.offsets.__getitem__, moves), initial=maze.start))
 
 
 def in_turns(*methods: Turns) -> Turns:
