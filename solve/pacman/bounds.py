@@ -20,7 +20,7 @@ SCALE = 1 << 10
 """Prices, and trees, are in this fraction of a length."""
 FAR = 1 << 60
 MAX_TABLE_STOPS = 16
-_CELLS_PER_TURN, _PAIRS_PER_TURN = 500_000, 3_000_000
+_CELLS_PER_TURN, _PAIRS_PER_TURN = 2_000_000, 3_000_000
 _LEAST_PACE = 1e-3
 
 

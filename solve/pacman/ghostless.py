@@ -15,11 +15,13 @@ from solve.pacman.turns import Best, Turns, in_turns, until_proved
 
 MAX_TOUR_STOPS = 12_000
 _QUICK_TABLE_STOPS = 12
-_HEAD_START = 16
+_HEAD_START = 32
 """The sweep's turns before the other methods join in. They are enough for a maze of the usual size."""
 _SWEEP_TURNS = 3
 """For each turn of the search for an order, and of the other methods where the stops are too many for their bounds."""
 _STOPS_FOR_BOUNDS = 80
+_STOPS_PER_TOUR_TURN = 500
+"""One turn of pricing many stops is long, so tours get several."""
 
 
 def planning(floor: Floor, best: Best, memory: int) -> Turns:
@@ -70,4 +72,5 @@ def _by_legs(legs: Legs, first_order: list[int], best: Best, memory: int) -> Tur
             yield from by_search(legs, best, memory)
 
     yield from legs.measuring()
-    yield from in_turns(touring(legs, first_order, best) if legs.count >= LEAST_STOPS else iter(()), proving())
+    tours = touring(legs, first_order, best) if legs.count >= LEAST_STOPS else iter(())
+    yield from in_turns(*[tours] * (1 + legs.count // _STOPS_PER_TOUR_TURN), proving())

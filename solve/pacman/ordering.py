@@ -11,7 +11,8 @@ _GROWTH = 4
 _QUICK_WORK = 10**6
 """A sweep of less is over before a narrow beam could shorten it."""
 _BEAMS = (4, 16, 64, 256, 1024)
-_CANDIDATES_PER_TURN = 3_000
+_BITS_PER_TURN, _BITS_PER_CANDIDATE = 1_500_000, 1_500
+"""Trying a junction takes a fixed time, and more for each bit of the sets."""
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,7 @@ def _beam_search(
         around[numbers[corridor[0]]] |= 1 << numbers[corridor[-1]]
         around[numbers[corridor[-1]]] |= 1 << numbers[corridor[0]]
     seeds = sum(1 << number for number in {*range(0, len(junctions), len(junctions) // beam + 1), len(junctions) - 1})
+    per_turn = _BITS_PER_TURN // (_BITS_PER_CANDIDATE + len(junctions))
     kept, tried = {0: _Start(0, 0, 0, 0, None)}, 0
     for _ in junctions:
         grown: dict[int, _Start] = {}
@@ -92,7 +94,7 @@ def _beam_search(
                 work = start.work + _GROWTH**size
                 if size < widest and (more not in grown or work < grown[more].work):
                     grown[more] = _Start(size + beyond.bit_count(), work, frontier, beyond, (number, start.chain))
-                if (tried := tried + 1) % _CANDIDATES_PER_TURN == 0:
+                if (tried := tried + 1) % per_turn == 0:
                     yield
         kept = dict(sorted(grown.items(), key=lambda item: item[1][:2])[:beam])
     order, chain = [], next((start.chain for start in kept.values()), None)

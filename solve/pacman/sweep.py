@@ -181,6 +181,8 @@ def sweeping(network: Network, order: Order, best: Best, memory: int) -> Turns:
         if layer is None:
             return
         states, links = layer
+        if not len(states):
+            break
         made, least = len(states), min(least, len(states))
         if made > _GROWTH_BEFORE_WEEDING * max(least, _FEW_STATES):
             is_kept = yield from unbeaten(states)
@@ -190,6 +192,7 @@ def sweeping(network: Network, order: Order, best: Best, memory: int) -> Turns:
         memory, best.nodes = memory - links.nbytes, best.nodes + made
         if (work := work + made + _STATES_PER_TURN // _STEPS_PER_TURN) > _STATES_PER_TURN:
             work = 0
+            best.raise_bound((network.dead_length + later + int(states[:, 1].min() >> LENGTH_SHIFT) + 1) // 2)
             yield
     if len(states):  # just one, as every slot is free and the parities show that the ending is placed
         state, choices = 0, []
