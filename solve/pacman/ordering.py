@@ -9,7 +9,7 @@ from solve.pacman.network import Corridor
 
 _GROWTH = 4
 _QUICK_WORK = 10**6
-"""A sweep of less is over before a narrow beam could shorten it."""
+"""A sweep of less is over before a beam could shorten it."""
 _BEAMS = (4, 16, 64, 256, 1024)
 _BITS_PER_TURN, _BITS_PER_CANDIDATE = 1_500_000, 1_500
 """Trying a junction takes a fixed time, and more for each bit of the sets."""
@@ -47,6 +47,8 @@ def better_orders(corridors: Sequence[Corridor], stride: int, widest: int) -> It
     if has_order := best.width <= widest and best.work < _QUICK_WORK:
         yield best
     for beam in _BEAMS:
+        if has_order and best.work < _QUICK_WORK:
+            return
         found = yield from _beam_search(corridors, junctions, beam, widest)
         order = min(best, _order_of(corridors, found or junctions), key=lambda order: order.work)
         if order.width <= widest and (2 * order.work < best.work or not has_order):

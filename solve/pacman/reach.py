@@ -37,9 +37,10 @@ def why_unsolvable(maze: Maze, reach: Reach) -> str | None:
         return None
     unwalled = maze.steps_from([maze.start])
     walled = [dot for dot in lost if dot not in unwalled]
-    named, cause = (walled, "walls shut") if walled else (lost, "ghosts that no capsule is near enough to cut")
+    named = walled or lost
+    cause = "walls are in the way" if walled else f"a ghost is in the way, with no capsule within {SAFE_MOVES} moves"
     places = "; ".join(map(maze.place_of, named[:_DOTS_NAMED]))
     if len(named) == 1:
-        return f"the dot at {places} cannot be reached: {cause} it off"
+        return f"the dot at {places} cannot be reached: {cause}"
     more = f" (and {len(named) - _DOTS_NAMED:,} more)" * (len(named) > _DOTS_NAMED)
-    return f"the dots at {places}{more} cannot be reached: {cause} them off"
+    return f"the dots at {places}{more} cannot be reached: {cause}"

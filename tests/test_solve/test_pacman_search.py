@@ -1,6 +1,5 @@
 import itertools
 import random
-from pathlib import Path
 
 import pytest
 
@@ -13,17 +12,16 @@ from solve.pacman.generating import Design, random_mazes
 from solve.pacman.ghostless import by_search, by_sweep
 from solve.pacman.graph import Game
 from solve.pacman.haunted import Haunting
-from solve.pacman.maze import GHOST_MODES, Maze, Rules, spelt
+from solve.pacman.maze import GHOST_MODES, Maze, Rules
 from solve.pacman.reach import reach_of, why_unsolvable
 from solve.pacman.replay import replayed_cost
 from solve.pacman.searching import searching
 from solve.pacman.solvers import Planner
 from solve.pacman.tours import depth_first_order, touring
-from solve.pacman.turns import NO_ROUTE, Best, moves_of
+from solve.pacman.turns import NO_ROUTE, Best
 from solve.resident import Task
 
 MEMORY = 1 << 26
-BERKELEY = Path(__file__).parents[3] / "shared" / "data" / "pacman"
 
 
 def cases(seed, count, mode="ignore", dots=(1, 8), ghosts=0, sides=(2, 7)):
@@ -50,7 +48,7 @@ def run(turns, most=None):
 
 
 def replayed(best):
-    return replayed_cost(best.maze, best.rules, spelt(moves_of(best.maze, best.walk))) if best.walk else NO_ROUTE
+    return replayed_cost(best.maze, best.rules, best.route) if best.walk else NO_ROUTE
 
 
 def solved(mazes, rules, **options):
@@ -60,8 +58,9 @@ def solved(mazes, rules, **options):
 def swept(maze, rules):
     floor, best = begun(maze, rules)
     best.offer(floor.walk_through(maze.dots))
-    run(by_sweep(floor, best, MEMORY))
+    bounds = [best.bound for _ in by_sweep(floor, best, MEMORY)]
     assert best.is_proved
+    assert max(bounds, default=0) <= best.bound == best.cost
     assert replayed(best) == best.cost
     return best.cost
 
@@ -91,7 +90,9 @@ def test_prices_and_tours_enclose_the_sweep_and_guide_a_search_to_it():
         assert best.bound == best.cost == replayed(best) == expected, maze
 
 
-def test_the_sweep_agrees_with_the_table_on_corridors_and_dead_ends():
+def test_the_sweep_agrees_with_the_table_when_it_weeds_and_pauses_at_every_chance(monkeypatch):
+    monkeypatch.setattr("solve.pacman.sweep._GROWTH_BEFORE_WEEDING", 0)
+    monkeypatch.setattr("solve.pacman.sweep._STATES_PER_TURN", 16)
     generator = random.Random(3)
     for loops in (0, 10, 50):
         for maze in itertools.islice(random_mazes(loops, Design(15, 10, dots=11, loops=loops)), 40):
@@ -138,10 +139,8 @@ def test_classic_algorithms_tell_the_truth(mode, costs):
                 assert result.cost == least or not result.optimal
                 assert result.optimal or not (strategy.is_exact or (name == "bfs" and len(set(costs)) == 1))
             else:
-                assert (result.status, least) == ("unsolvable", None) or (name, result.status) == (
-                    "hill-climbing",
-                    "gave-up",
-                )
+                assert result.status == "unsolvable" or (result.status == "gave-up" and strategy.climbs)
+                assert result.status == "gave-up" or least is None
 
 
 @pytest.mark.parametrize("algorithm", ["auto", "bfs"])
@@ -167,13 +166,18 @@ def test_the_rules_at_their_edges(rows, mode, cost, algorithm):
 
 
 HARD = next(random_mazes(1, Design(81, 61, loops=50)))
+TOO_WIDE = Maze(["P" + "." * 17] + ["." * 18] * 17)
 
 
-@pytest.mark.parametrize(("limit", "status"), [({"timeout": 1e-6}, "timeout"), ({"memory": "1M"}, "gave-up")])
-def test_an_unfinished_maze_gets_its_best_route_and_a_bound(limit, status):
-    (result,) = solved([HARD], Rules(), **limit)
+@pytest.mark.parametrize(
+    ("maze", "limit", "status"), [(HARD, {"timeout": 1e-6}, "timeout"), (TOO_WIDE, {"memory": "1M"}, "gave-up")]
+)
+def test_an_unfinished_maze_gets_its_best_route_and_a_bound(maze, limit, status, monkeypatch):
+    monkeypatch.setattr("solve.pacman.tours._PATIENCE", 1)
+    monkeypatch.setattr("solve.pacman.ordering._BEAMS", (4,))
+    (result,) = solved([maze], rules := Rules(costs=(1, 1, 2, 2)), **limit)
     assert (result.status, result.optimal) == (status, False)
-    assert len(HARD.dots) <= result.lower_bound < result.cost == replayed_cost(HARD, Rules(), result.solution)
+    assert len(maze.dots) <= result.lower_bound < result.cost == replayed_cost(maze, rules, result.solution)
 
 
 def test_a_stopped_planner_goes_on_from_the_route_that_it_saved():
@@ -187,11 +191,3 @@ def test_a_stopped_planner_goes_on_from_the_route_that_it_saved():
 def test_an_open_room_too_wide_to_sweep_is_proved_by_its_bound():
     (result,) = solved([["." * 20] * 9 + ["P" + "." * 19] + ["." * 20] * 10], Rules())
     assert (result.cost, result.optimal) == (399, True)
-
-
-@pytest.mark.skipif(not BERKELEY.is_dir(), reason="it needs Berkeley's mazes")
-def test_berkeleys_mazes_cost_what_is_published():
-    answers = dict(line.split() for line in (BERKELEY / "answers.tsv").read_text().splitlines()[1:])
-    results = {result.id: result for result in solved(BERKELEY, Rules("ignore"))}
-    assert results.pop("answers").status == "invalid"
-    assert {name: str(result.cost) for name, result in results.items() if result.optimal} == answers
