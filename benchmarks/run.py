@@ -11,6 +11,7 @@ from builds import best_preset, large_build, small_build
 from clusters import checkpoint_cost, million_boards, shard_traffic, shared_tables, sixteen_shards
 from hard_boards import easiest_twenty, fifty, first_ten, node_rate, one_board
 from harness import solved
+from pacman_mazes import berkeley_mazes, classic_algorithms, large_mazes, maze_pools
 from permutations import definitions, four_cubes, puzzle_builds, puzzle_pools, ten_cubes, token_batches, towers
 from predictions import batch_times, heuristic_choice, model_errors, solution_ranges, talk_claims
 from stochastic_games import game_steps, many_games, one_game, rudich_games
@@ -22,7 +23,8 @@ _GAMES = (one_game, rudich_games, many_games, game_steps)
 _CLUSTERS = (million_boards, shared_tables, sixteen_shards, shard_traffic, checkpoint_cost)
 _PUZZLES = (puzzle_builds, four_cubes, ten_cubes, token_batches, towers, puzzle_pools, definitions)
 _PREDICTIONS = (talk_claims, model_errors, solution_ranges, batch_times, heuristic_choice)
-_ALL = (*_TILES, *_HARD_BOARDS, *_BELIEFS, *_GAMES, *_CLUSTERS, *_PUZZLES, *_PREDICTIONS)
+_PACMAN = (berkeley_mazes, classic_algorithms, large_mazes, maze_pools)
+_ALL = (*_TILES, *_HARD_BOARDS, *_BELIEFS, *_GAMES, *_CLUSTERS, *_PUZZLES, *_PREDICTIONS, *_PACMAN)
 BENCHMARKS = {each.__name__: each for each in _ALL}
 
 
