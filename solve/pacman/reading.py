@@ -9,7 +9,7 @@ from pdbgen.errors import InputError, LineError
 from pdbgen.events import Listener, Notice
 from solve.json_records import instance_of_record, loads_without_repeats, read_records, required
 from solve.kind import Instance
-from solve.pacman.maze import DOT, FLOOR, GHOST, MAX_GHOSTS, MAX_SIDE, PACMAN, WALL, Maze, require_size
+from solve.pacman.maze import DOT, FLOOR, GHOST, MAX_GHOSTS, PACMAN, WALL, Maze, require_size
 from solve.sources import Source
 
 Line = tuple[int, str]
@@ -114,12 +114,12 @@ def _blocks(lines: Iterable[str], warn: Warn) -> Iterator[list[Line]]:
         if (is_title := _is_prose(text)) and DOT in text.rstrip().removesuffix(DOT):
             warn(number, "it is taken as a title, and not as a row with dots")
         is_closed = not block or _is_wall(block[-1][1])
-        is_gap = text.isspace() and sum(_is_wall(row) for _, row in block) > 1
-        if not text or is_title or (is_closed and (is_gap or _RULE.fullmatch(text))):
+        is_gap = is_closed and text.isspace() and sum(_is_wall(row) for _, row in block) > 1
+        if not text or is_title or is_gap or (is_closed and _RULE.fullmatch(text)):
             if rows := _trimmed(block):
                 yield rows
             block = []
-        elif len(block) <= MAX_SIDE:
+        else:
             block.append((number, text))
 
 
@@ -137,8 +137,6 @@ def _trimmed(block: Sequence[Line]) -> list[Line]:
 def _parsed(block: Sequence[Line], warn: Warn) -> Maze:
     first, rows = block[0][0], _without_margin([text for _, text in block])
     width = max(map(len, rows))
-    if len(rows) > MAX_SIDE:
-        raise LineError(first, f"a maze has at most {MAX_SIDE:,} rows")
     try:
         require_size(width, len(rows))
     except InputError as error:

@@ -92,7 +92,7 @@ def test_doubtful_rows_are_read_as_documented_and_named(text, rows, notice):
         ("P\u2026", "line 1: an ellipsis"),
         (TEXT.encode("utf-16"), "not UTF-8"),
         ("P" + "." * 1000, "at most 1,000 cells on a side"),
-        ("P\n" + ".\n" * 1000, "at most 1,000 rows"),
+        ("P\n" + ".\n" * 1000, "not 1 by 1,001"),
         ("P." + "G" * 101, "at most 100 ghosts"),
         ("Only some words\n", "there is no maze in it"),
         ('{"mazes": ["P."]}', "did you mean 'maze'"),

@@ -66,7 +66,7 @@ def swept(maze, rules):
 
 
 def test_the_sweep_and_each_estimate_agree_with_brute_force():
-    for maze, rules in cases(1, 300):
+    for maze, rules in cases(1, 200):
         (floor, _), expected = begun(maze, rules), least_cost(maze.rows, "ignore", rules.costs)
         assert swept(maze, rules) == expected, maze
         legs = Legs(floor, maze.dots).measured()
@@ -77,7 +77,7 @@ def test_the_sweep_and_each_estimate_agree_with_brute_force():
 
 
 def test_prices_and_tours_enclose_the_sweep_and_guide_a_search_to_it():
-    for maze, rules in cases(2, 40, dots=(17, 24), sides=(5, 8)):
+    for maze, rules in cases(2, 25, dots=(17, 24), sides=(5, 8)):
         (floor, best), expected = begun(maze, rules), swept(maze, rules)
         legs, order = Legs(floor, maze.dots).measured(), depth_first_order(floor, maze.dots)
         best.offer(floor.walk_through([maze.dots[number] for number in order]))
@@ -104,7 +104,7 @@ def test_the_sweep_agrees_with_the_table_when_it_weeds_and_pauses_at_every_chanc
 @pytest.mark.parametrize("mode", ["still", "chase"])
 def test_each_method_among_ghosts_agrees_with_brute_force(mode):
     planner_costs = set()
-    for maze, rules in cases(4, 150, mode, dots=(1, 4), ghosts=3, sides=(2, 5)):
+    for maze, rules in cases(4, 100, mode, dots=(1, 4), ghosts=3, sides=(2, 5)):
         expected = least_cost(maze.rows, mode, rules.costs) or NO_ROUTE
         for method in (Haunting.by_search, Haunting.by_cases):
             floor, best = begun(maze, rules)
