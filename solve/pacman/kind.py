@@ -9,17 +9,17 @@ from pdbgen.errors import InputError, unknown_name
 from pdbgen.events import Listener
 from solve.dot import digraph, quoted
 from solve.graphs.strategies import STRATEGIES
-from solve.kind import UNCHECKED, Choice, Instance, Kind, Options, Setting, Solver, Unfinished
+from solve.kind import UNCHECKED, Choice, Guide, Instance, Kind, Options, Setting, Solver, Unfinished
 from solve.pacman.generating import LEAST_SIDE, Design, random_mazes
 from solve.pacman.maze import STILL, Maze, Rules
 from solve.pacman.reach import reach_of, why_unsolvable
 from solve.pacman.reading import instance_of_value, read_mazes
 from solve.pacman.replay import frames_of, replayed_cost
-from solve.resident import Standing
 from solve.results import Result
 from solve.sources import Source
 
 AUTO = "auto"
+GUIDE = Guide("mazes.lay", (AUTO, *STRATEGIES))
 _GENERATE = ("generate",)
 CHOICES = (
     Choice("ghosts", str, "HOW", "still (the default), ignore, or chase: a step towards Pacman after each move."),
@@ -32,21 +32,16 @@ CHOICES = (
     Choice("loops", int, "PERCENT", f"Of the inner walls, to knock out. Default: {Design.loops}.", 0, _GENERATE),
 )
 _USUAL_MEMORY_SHARE = 0.8
-_SUMMARY_LENGTH = 200
 
 
-class PacmanKind:
-    """See `solve.kind.Kind`."""
-
-    result_type, bundles = Result, None
-
+class PacmanKind(Kind):
     def __init__(self, options: Options) -> None:
         choices = dict(options.choices)
         self.rules = rules = Rules.named(choices.pop("ghosts", STILL), choices.pop("costs", Rules().spelt_costs))
         self._design = Design(ghosts=choices.pop("ghost_count", 0), **choices)
         self._algorithm = (options.algorithm or AUTO).lower()
-        if self._algorithm not in (AUTO, *STRATEGIES):
-            raise unknown_name("algorithm for pacman", self._algorithm, (AUTO, *STRATEGIES))
+        if self._algorithm not in GUIDE.algorithms:
+            raise unknown_name("algorithm for pacman", self._algorithm, GUIDE.algorithms)
         self.title = "pacman" + f", ghosts {rules.ghosts}" * (rules.ghosts != STILL)
         self.title += f", costs {rules.spelt_costs}" * (rules.costs != Rules().costs)
         self.stamp = {
@@ -56,21 +51,15 @@ class PacmanKind:
             "costs": rules.spelt_costs,
         }
 
-    def own_instances(self) -> None:
-        return None
-
     def read(self, source: Source, listener: Listener) -> Iterator[Instance]:
         return read_mazes(source, listener)
 
     def instance_of(self, value: Any, place: str) -> Instance:
         return instance_of_value(value, place)
 
-    def screen(self, sample: Sequence[Instance]) -> None:
-        pass
-
     def settle(self, instance: Instance) -> Result | None:
         if instance.error is not None:
-            return Result(instance.id, "invalid", message=instance.error)
+            return super().settle(instance)
         if (reason := why_unsolvable(instance.problem, reach_of(instance.problem, self.rules))) is not None:
             return Result(instance.id, "unsolvable", message=reason)
         return None if instance.problem.dots else Result(instance.id, "solved", 0, True, "")
@@ -90,7 +79,7 @@ class PacmanKind:
         from solve.graphs.team import Team
 
         if self._algorithm == AUTO:
-            return Standing.restored(instance.id, instance.problem, saved)
+            return super().restore(instance, saved, setting)
         return Team(instance.id, instance.problem, STRATEGIES[self._algorithm], setting.timeout, saved["seconds"])
 
     def fault_in(self, instance: Instance, result: Result) -> str | None:
@@ -115,9 +104,6 @@ class PacmanKind:
     def as_json(self, problem: Maze) -> Mapping[str, Any]:
         return {"maze": list(problem.rows)}
 
-    def summary_of(self, solution: str) -> str:
-        return solution if len(solution) <= _SUMMARY_LENGTH else solution[:_SUMMARY_LENGTH] + " ..."
-
     def steps_of(self, instance: Instance, result: Result) -> str:
         headings = ["start", *(f"{number}. {move}" for number, move in enumerate(result.solution, 1))]
         frames = frames_of(instance.problem, self.rules, result.solution)
@@ -135,6 +121,10 @@ class PacmanKind:
 
 def _label_of(rows: Sequence[str]) -> str:
     return quoted("\n".join(rows))
+
+
+def guide_for(name: str) -> Guide:
+    return GUIDE
 
 
 def open_kind(name: str, options: Options) -> Kind:
