@@ -139,7 +139,10 @@ class Team:
         if report.status == EXHAUSTED and strategy.climbs:
             return "gave-up", "hill climbing has reached a state from which every move is estimated to lead away"
         if report.status == FULL:
-            return "gave-up", "its states fill a worker's share of the memory; raise --memory, or use larger tables"
+            return (
+                "gave-up",
+                "its states fill a worker's share of the memory; raise --memory, or for a puzzle use larger tables",
+            )
         if self._timeout is not None and self._seconds >= self._timeout:
             return "timeout", f"not finished within {self._timeout:g} seconds"
         return None

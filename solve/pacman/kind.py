@@ -2,19 +2,20 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import accumulate, groupby
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 from pdbgen.errors import InputError, unknown_name
 from pdbgen.events import Listener
-from solve.dot import digraph, quoted
+from solve.frames import Frame, frames_dot, frames_text
 from solve.graphs.strategies import STRATEGIES
 from solve.kind import UNCHECKED, Choice, Guide, Instance, Kind, Options, Setting, Solver, Unfinished
 from solve.pacman.generating import LEAST_SIDE, Design, random_mazes
 from solve.pacman.maze import STILL, Maze, Rules
 from solve.pacman.reach import reach_of, why_unsolvable
 from solve.pacman.reading import instance_of_value, read_mazes
-from solve.pacman.replay import frames_of, replayed_cost
+from solve.pacman.replay import pictures_of, replayed_cost
 from solve.results import Result
 from solve.sources import Source
 
@@ -35,6 +36,8 @@ _USUAL_MEMORY_SHARE = 0.8
 
 
 class PacmanKind(Kind):
+    frame_style = "maze"
+
     def __init__(self, options: Options) -> None:
         choices = dict(options.choices)
         self.rules = rules = Rules.named(choices.pop("ghosts", STILL), choices.pop("costs", Rules().spelt_costs))
@@ -104,23 +107,16 @@ class PacmanKind(Kind):
     def as_json(self, problem: Maze) -> Mapping[str, Any]:
         return {"maze": list(problem.rows)}
 
+    def frames_of(self, instance: Instance, result: Result) -> Iterator[Frame]:
+        return map(Frame, ["", *result.solution], pictures_of(instance.problem, self.rules, result.solution))
+
     def steps_of(self, instance: Instance, result: Result) -> str:
-        headings = ["start", *(f"{number}. {move}" for number, move in enumerate(result.solution, 1))]
-        frames = frames_of(instance.problem, self.rules, result.solution)
-        return "\n\n".join("\n".join([heading, *rows]) for heading, rows in zip(headings, frames, strict=True))
+        return frames_text(self.frames_of(instance, result))
 
     def drawing_of(self, instance: Instance, result: Result) -> str:
         """A node for the maze at each turning, and an arc for each straight run."""
-        runs = ["".join(run) for _, run in groupby(result.solution)]
-        turnings = {moves: number for number, moves in enumerate(accumulate(map(len, runs), initial=0))}
-        frames = enumerate(frames_of(instance.problem, self.rules, result.solution))
-        nodes = [f"{turnings[moves]} [label={_label_of(rows)}]" for moves, rows in frames if moves in turnings]
-        arcs = [f"{number} -> {number + 1} [label={quoted(run)}]" for number, run in enumerate(runs)]
-        return digraph(result.id, ["node [shape=box, fontname=monospace]", *nodes, *arcs])
-
-
-def _label_of(rows: Sequence[str]) -> str:
-    return quoted("\n".join(rows))
+        runs = (list(run) for _, run in groupby(self.frames_of(instance, result), attrgetter("move")))
+        return frames_dot(result.id, (Frame(run[0].move * len(run), run[-1].rows) for run in runs))
 
 
 def guide_for(name: str) -> Guide:

@@ -72,7 +72,7 @@ def replayed_cost(maze: Maze, rules: Rules, route: str) -> int:
     return game.cost
 
 
-def frames_of(maze: Maze, rules: Rules, route: str) -> Iterator[list[str]]:
+def pictures_of(maze: Maze, rules: Rules, route: str) -> Iterator[list[str]]:
     """The rows at the start, and after each move and the ghosts' reply to it."""
     game = Game(maze, rules)
     yield game.rows()

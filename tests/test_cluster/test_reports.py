@@ -133,6 +133,10 @@ def test_results_without_a_journal_are_shown_on_named_instances(tmp_path):
     running.pdbgen("report", "run.jsonl", *options, cwd=tmp_path)
     first, last = (re.sub(" ", "", each) for each in Page(tmp_path / "report.html").first_and_last_frame())
     assert first != last == "UUUU" + "LLFFRRBB" * 2 + "DDDD"
+    (tmp_path / "hall.lay").write_text("%%%%%\n%P..%\n%%%%%\n")
+    write_run(tmp_path / "run.jsonl", [{"id": "hall", "solution": "ee"}])
+    solve.report(tmp_path / "run.jsonl", tmp_path / "maze.html", kind="pacman", instances=tmp_path / "hall.lay")
+    assert "%     P %" in Page(tmp_path / "maze.html").first_and_last_frame()[1]
     plan = [{"do": "look", "if": {"dirt": 1}, "else": None}, {"do": "suck", "else": None}]
     solve.report(write_run(tmp_path / "plan.jsonl", [{"id": "a", "solution": plan}]), tmp_path / "plan.html")
     assert "if dirt then go to 2" in Page(tmp_path / "plan.html").text
