@@ -223,6 +223,15 @@ def members_of(text: str, names: Mapping[str, Sequence[int]], what: str) -> list
     return members
 
 
+def classes_of(text: str, names: Mapping[str, Sequence[int]], what: str) -> list[list[int]]:
+    """As `members_of`. Members that are joined by `=` form one class, and any other is a class of its own."""
+    classes: list[list[int]] = []
+    for item in text.replace(",", " ").split():
+        members = members_of(item.replace("=", ","), names, what)
+        classes += [members] if members and "=" in item else [[member] for member in members]
+    return classes
+
+
 def words_in(value: Any) -> list[str]:
     """Of text, or of a flat or nested sequence."""
     if isinstance(value, str):

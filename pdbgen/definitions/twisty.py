@@ -1,6 +1,5 @@
 """Puzzles of orbits, pieces and orientations, as KPuzzle and ksolve both describe them."""
 
-import functools
 import itertools
 import json
 import math
@@ -14,11 +13,11 @@ from pdbgen.errors import InputError, unknown_name
 from pdbgen.permutations.groups import orbits_of
 from pdbgen.permutations.picture import Move, Picture, played
 from pdbgen.permutations.puzzle import PermutationPuzzle
+from pdbgen.permutations.scrambles import effect_of, power
 from pdbgen.puzzle import words_in
 from pdbgen.puzzles import MAX_CELLS
 
 _ROTATION = re.compile(r"[xyz]|[A-Z_]+v")
-_MOST_NESTING = 20
 
 
 class Orbit(NamedTuple):
@@ -77,14 +76,6 @@ class Twisty:
                 colours += [start + piece * twists + (twist + step) % modulus for step in range(twists)]
         return tuple(colours)
 
-    def power(self, move: Move, exponent: int) -> Move:
-        result = tuple(range(len(move)))
-        if exponent < 0:
-            move, exponent = tuple(sorted(result, key=move.__getitem__)), -exponent
-        while exponent:
-            result, move, exponent = played(result, move) if exponent & 1 else result, played(move, move), exponent >> 1
-        return result
-
     def derive(self, sequences: Mapping[str, str]) -> list[str]:
         """Adds moves that are sequences of others, in any order. Returns the names of those that it cannot."""
         waiting, before = list(sequences), None
@@ -97,39 +88,13 @@ class Twisty:
         return waiting
 
     def effect_of(self, text: str) -> Move:
-        """Of moves such as `R U2 F'`, with any groups `(A)3`, conjugates `[A: B]` and commutators `[A, B]`."""
-        words = re.findall(
-            r"[\[(:,]|[\])]\d{0,6}'?|[^\s\[\]():,]+", text.translate(dict.fromkeys(map(ord, "\u2019\u2018\u2032"), "'"))
-        )[::-1]
-        if "[" not in words:
-            words = [word for word in words if word != ","]
-
-        def sequence(depth: int, *ends: str) -> tuple[Move, str]:
-            effect = tuple(range(self.cells))
-            while words and words[-1][0] not in "]):," and depth < _MOST_NESTING:
-                effect = played(effect, group(words.pop(), depth + 1))
-            if (end := words.pop() if words else "")[:1] not in ends:
-                raise InputError(f"the brackets in {text!r:.80} do not pair off, or are over {_MOST_NESTING} deep")
-            return effect, end
-
-        def group(word: str, depth: int) -> Move:
-            if word not in ("(", "["):
-                return self._move_named(word)
-            first, end = sequence(depth, *(")" if word == "(" else ":,"))
-            if word == "[":
-                is_commutator, (second, end) = end == ",", sequence(depth, "]")
-                first = functools.reduce(
-                    played, [first, second, self.power(first, -1), *[self.power(second, -1)] * is_commutator]
-                )
-            return self.power(first, int(end[1:].rstrip("'") or 1) * (-1 if end.endswith("'") else 1))
-
-        return sequence(0, "")[0]
+        return effect_of(text, self.cells, self._move_named)
 
     def _move_named(self, word: str) -> Move:
         stem = word.removesuffix("'")
         for name in (word, stem, *(stem[:-digits] for digits in range(1, 7) if stem[-digits:].isdecimal())):
             if name in self.moves:
-                return self.power(
+                return power(
                     self.moves[name], 1 if name == word else int(stem[len(name) :] or 1) * (1 if stem == word else -1)
                 )
         raise unknown_name("move", word[:40], self.moves)
@@ -175,9 +140,7 @@ class TwistyPuzzle(PermutationPuzzle):
                 count, mark = (exponent, "") if 2 * exponent <= order else (order - exponent, "'")
                 label = f"{stem}{count if count > 1 else ''}{mark}"
                 is_taken = label != stem and (label in definition.moves or stem.endswith("'"))
-                moves.setdefault(
-                    f"({stem}){label[len(stem) :]}" if is_taken else label, definition.power(move, exponent)
-                )
+                moves.setdefault(f"({stem}){label[len(stem) :]}" if is_taken else label, power(move, exponent))
         slots, names = list[range](), dict[str, list[int]]()
         for orbit, start in definition.with_starts():
             for place in range(orbit.size):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from pdbgen.errors import InputError
 from pdbgen.permutations.picture import Move, played
+from pdbgen.permutations.scrambles import effect_of
 
 FACES = "URFDLB"
 Point = tuple[int, ...]
@@ -25,8 +26,7 @@ _TURNS = {
     **{name: (face, (-1, 0, 1)) for name, face in zip("xyzXYZ", "RUFRUF", strict=True)},
 }
 """The face that each turns like, and its layers."""
-_PRIMES = "'\u2019\u2018\u2032\u00b4`-i"
-_MOVE = re.compile(rf"[\s,.()]*([URFDLB]w?|[urfdlbMESxyzXYZ])([123]?)([{re.escape(_PRIMES)}]?)(2?)")
+_MOVE = re.compile(r"([URFDLB]w?|[urfdlbMESxyzXYZ])([123]?)(['i-]?)(2?)\.*")
 
 
 def _dot(first: Point, second: Point) -> int:
@@ -86,14 +86,19 @@ def pieces(size: int) -> list[list[int]]:
 
 
 def scrambled(size: int, text: str, colours: Sequence[int]) -> Sequence[int]:
-    text = re.sub(r"\(([^()]*)\)([0-9]{1,2})", lambda group: f" {group[1]} " * int(group[2]), text)
-    text, place = text.strip().rstrip(",.() "), 0
-    if text.islower():  # typed without capitals, these are face turns and not wide ones
+    # Typed without capitals, these are face turns and not wide ones.
+    return played(colours, effect_of(text, len(colours), functools.partial(_turns_in, size, text.islower())))
+
+
+@functools.lru_cache(1 << 10)
+def _turns_in(size: int, lacks_capitals: bool, word: str) -> Move:
+    """Turns may run together, as in `RUR'`, and full stops may part them."""
+    text, place, effect = word.lstrip("."), 0, tuple(range(6 * size * size))
+    if lacks_capitals:
         text = text.translate(str.maketrans(FACES.lower() + "mes", FACES + "MES"))
     while place < len(text):
         if (match := _MOVE.match(text, place)) is None or (match[2] and match[4]) or (size == 2 and match[1] in "MES"):
-            word = text[text.rfind(" ", 0, place + 1) + 1 :].lstrip(" ,").split()[0]
-            raise InputError(f"{word!r:.40} is not a move; write moves such as R U' F2, or {6 * size * size} facelets")
-        colours = played(colours, turn(size, match[1], int(match[2] or match[4] or 1) * (-1 if match[3] else 1)))
+            raise InputError(f"{word!r:.40} is not a move; write moves such as R U' F2, or {len(effect)} facelets")
+        effect = played(effect, turn(size, match[1], int(match[2] or match[4] or 1) * (-1 if match[3] else 1)))
         place = match.end()
-    return colours
+    return effect

@@ -13,7 +13,7 @@ from pdbgen.permutations.isomorphisms import isomorphisms
 from pdbgen.permutations.mechanism import Mechanism
 from pdbgen.permutations.picture import Picture, StateReader, layout_of
 from pdbgen.permutations.table import Abstraction, PermutationTable
-from pdbgen.puzzle import HUGE, ImpossibleError, Puzzle, Recipe, members_of
+from pdbgen.puzzle import HUGE, ImpossibleError, Puzzle, Recipe, classes_of
 from pdbgen.tables import EXACT
 from storage.cache import NodeCache
 from storage.tables import TableStore, digest_of
@@ -156,13 +156,9 @@ class PermutationPuzzle(Puzzle):
     def abstraction_named(self, pattern: str) -> Abstraction:
         """Pieces that are joined by `=` are merged."""
         piece_at = {cell: self.mechanism.slot_of[point] for point, own in enumerate(self.cells) for cell in own}
-        groups: list[list[int]] = []
-        for item in pattern.removeprefix("values:").replace(",", " ").split():
-            cells = (
-                self.picture.slots[slot][0] for slot in members_of(item.replace("=", ","), self.picture.names, "piece")
-            )
-            pieces = [piece_at[cell] for cell in cells if cell in piece_at]
-            groups += [pieces] * bool(pieces) if "=" in item else [[piece] for piece in pieces]
+        classes = classes_of(pattern.removeprefix("values:"), self.picture.names, "piece")
+        cells = ([self.picture.slots[slot][0] for slot in slots] for slots in classes)
+        groups = [pieces for own in cells if (pieces := [piece_at[cell] for cell in own if cell in piece_at])]
         if not (abstraction := abstraction_of(self.mechanism, groups)):
             raise InputError(f"the pattern {pattern!r:.80} tells no two states apart")
         return abstraction

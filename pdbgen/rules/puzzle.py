@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from pdbgen.errors import InputError
-from pdbgen.puzzle import HUGE, Puzzle, Recipe, members_of, words_in
+from pdbgen.puzzle import HUGE, Puzzle, Recipe, classes_of, members_of, words_in
 from pdbgen.rules.system import Rule, RuleSystem, bound_by
 from pdbgen.rules.table import RuleTable, ValueMaps
 from pdbgen.tables import EXACT
@@ -184,15 +184,8 @@ class RulePuzzle(Puzzle):
                     listed, {str(each + 1): [each] for each in range(len(self.system.sizes))}, "variable"
                 )
             elif what in ("values", ""):
-                classes = []
-                for item in listed.replace(",", " ").split():
-                    members = [
-                        values[each]
-                        for each in members_of(
-                            item.replace("=", ","), {name: [n] for n, name in enumerate(values)}, "value"
-                        )
-                    ]
-                    classes += [members] if "=" in item else [[member] for member in members]
+                numbered = classes_of(listed, {name: [number] for number, name in enumerate(values)}, "value")
+                classes = [[values[number] for number in numbers] for numbers in numbered]
             else:
                 raise InputError(f"pattern {pattern!r:.80}: write vars:1-6, values:b,1-4, or the two joined by +")
         if variables == [] or classes == []:
