@@ -1,5 +1,6 @@
 """From a puzzle's name or definition file to its heuristics, and from a stored table back to its definition."""
 
+import os
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -44,7 +45,7 @@ def open_puzzle(
 
         return Cube(spelling, is_quarter_turn=metric == METRICS[1])
     if family not in ("rubik", "pocket-cube", "pancake", "burnt-pancake", "topspin", "hanoi"):
-        if not Path(name).is_file():
+        if not os.path.isfile(name):  # noqa: PTH113 (it may be too long for a name)
             if re.fullmatch(PATTERN, spelling):
                 raise InputError(f"there is no file {name}")
             raise unknown_name("puzzle", str(name), [*TILE_NAMES, *NAMES])

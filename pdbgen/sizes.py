@@ -9,7 +9,7 @@ _PREFIXES = "KMGTPE"
 
 def parse_size(size: int | str) -> int:
     """Bytes from a number, or from text such as `8G`, `512 MiB` or `1.5gb`. Units are powers of 1024."""
-    match = re.fullmatch(rf"(\d+\.?\d*|\.\d+)\s*(?:([{_PREFIXES}])I?)?B?", str(size).strip().upper())
+    match = re.fullmatch(rf"(\d{{1,30}}(?:\.\d*)?|\.\d+)\s*(?:([{_PREFIXES}])I?)?B?", str(size).strip().upper())
     if not match:
         raise InputError(f"{size!r} is not a size; write one such as 512M or 8G")
     return int(float(match[1]) * (1 << 10 * (_PREFIXES.index(match[2]) + 1 if match[2] else 0)))

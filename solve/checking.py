@@ -1,5 +1,6 @@
 """Sets results beside their instances, and has the kind replay or certify each."""
 
+import itertools
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -16,15 +17,24 @@ class Verdict:
 
 
 def check_results(kind: Kind, instances: Iterable[Instance], results: Iterator[Result]) -> Iterator[Verdict]:
-    """Matches by id. Results in input order are never held in memory."""
+    """Matches by id. Results in input order are never held in memory.
+
+    An instance that is alone in a file is named for it, but in a pipe for its position. Either name serves.
+    """
+    instances = iter(instances)
+    firsts = list(itertools.islice(instances, 2))
     early: defaultdict[str, deque[Result]] = defaultdict(deque)
-    for instance in instances:
-        while instance.id not in early and (result := next(results, None)) is not None:
+    for position, instance in enumerate(itertools.chain(firsts, instances), 1):
+        while (name := instance.id) not in early and (result := next(results, None)) is not None:
             early[result.id].append(result)
-        if instance.id in early:
-            fault = _fault(kind, instance, early[instance.id].popleft())
-            if not early[instance.id]:
-                del early[instance.id]
+        if name not in early and instance.is_named_for_file:
+            name = str(position)
+        elif name == "1" and len(firsts) == len(early) == 1:
+            (name,) = early
+        if name in early:
+            fault = _fault(kind, instance, early[name].popleft())
+            if not early[name]:
+                del early[name]
         else:
             fault = "it has no result"
         yield Verdict(instance.id, fault in (None, UNCHECKED), fault)

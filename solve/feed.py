@@ -119,8 +119,8 @@ def sources_for(kind: Kind, arguments: Sequence[Location], out: Path | None = No
 def _named(instances: Iterator[Instance], stem: str | None) -> Iterator[Instance]:
     if stem is not None:
         first = list(itertools.islice(instances, 2))
-        if len(first) == 1:
-            first[0].id = first[0].id or stem
+        if len(first) == 1 and not first[0].id:
+            first[0].id, first[0].is_named_for_file = stem, True
         yield from first
     yield from instances
 

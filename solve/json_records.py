@@ -1,10 +1,8 @@
 """Instances that are JSON objects: one on each line, in an array, or each spread over several lines."""
 
-import difflib
 import functools
 import json
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from numbers import Real
 from typing import Any, cast
@@ -13,20 +11,17 @@ import orjson
 
 from pdbgen.errors import InputError
 from pdbgen.events import Listener, Notice
+from pdbgen.keys import refuse_slips, without_repeats
 from solve.formats import MAX_TITLE_LINES
 from solve.kind import Instance
+from solve.lines import NOT_UTF8
 from solve.sources import MAX_LINE, Source
 
-ID_NAMES = ("id", "name", "number", "no", "no.", "#", "instance", "label", "index")
-_SYNONYMS = (
-    ("max_depth", "max_moves", "limit"),
-    ("percepts", "sensors", "sense", "senses", "observations"),
-    ("record", "moves", "history", "tries"),
-    ("initial", "start", "init"),
-    ("dirt", "dirty"),
-)
-"""Keys that users take for one another."""
-_STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"')
+ID_NAMES = ("id", "name", "number", "no", "no.", "#", "instance", "label", "index", "idx")
+MAX_NESTING = 1024
+"""orjson's limit. Python's own, on recursion, comes a little sooner."""
+TOO_DEEP = "its JSON is nested too deeply; the limit is about 1,000 levels"
+_STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"?')
 
 Loader = Callable[[str], Any]
 Reader = Callable[[Any, str], Instance]
@@ -38,8 +33,9 @@ def read_records(
     listener: Listener,
     lines: Iterator[str] | None = None,
     loads: Loader = orjson.loads,
+    items_of: Callable[[list[Any]], Sequence[Any]] = lambda items: items,
 ) -> Iterator[Instance]:
-    """A broken record is one invalid instance, and the others are still read."""
+    """A broken record is one invalid instance, and the others are still read. `items_of` finds an array's records."""
     titles: list[str] | None = []
     for number, value in _values(source, lines or source.lines(), loads):
         place = f"{source.name}, line {number}"
@@ -52,12 +48,25 @@ def read_records(
         if isinstance(value, InputError):
             yield Instance("", error=f"{place}: {value}")
         elif isinstance(value, list):
-            source.count = len(value)
-            yield from (instance_of(item, f"{source.name}, item {count}") for count, item in enumerate(value, 1))
+            source.count = len(items := items_of(value))
+            yield from (instance_of(item, f"{source.name}, item {count}") for count, item in enumerate(items, 1))
         else:
             yield instance_of(value, place)
     for title in titles or []:
         yield Instance("", error=f"{title}: {_Prose()}")
+
+
+def opens_document(line: str) -> bool:
+    """Whether a stripped line starts an array of records, or an object that it does not end."""
+    return re.match(r"\[\s*($|{)|{\s*$", line) is not None or (
+        re.match(r'{\s*"', line) is not None and line.count("{") > line.count("}")
+    )
+
+
+def read_record(line: str, place: str, instance_of: Reader) -> Instance:
+    """For JSON among lines of other forms."""
+    value = _parsed([line], 0, orjson.loads)[1]
+    return Instance("", error=f"{place}: {value}") if isinstance(value, InputError) else instance_of(value, place)
 
 
 class _Prose(InputError):  # noqa: N818
@@ -90,6 +99,8 @@ def _values(source: Source, lines: Iterator[str], loads: Loader) -> Iterator[tup
         depth += sum(map((bare := _STRING.sub("", gathered[-1])).count, "{[")) - sum(map(bare.count, "}]"))
         if (size := size + len(text)) > MAX_LINE:
             raise InputError(f"{source.name}, line {first}: a JSON value is over {MAX_LINE:,} characters, the limit")
+        if depth > MAX_NESTING:
+            raise InputError(f"{source.name}, line {number}: {TOO_DEEP}")
         if depth <= 0:
             yield _parsed(gathered, first, loads)
             gathered = []
@@ -98,15 +109,7 @@ def _values(source: Source, lines: Iterator[str], loads: Loader) -> Iterator[tup
 
 
 def loads_without_repeats(text: str) -> Any:
-    """Where a key stands twice, JSON readers keep the last and lose the other."""
-
-    def as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        if len(made := dict(pairs)) < len(pairs):
-            ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
-            raise InputError(f"the key {key!r:.80} stands twice in one object")
-        return made
-
-    return json.loads(text, object_pairs_hook=as_object)
+    return json.loads(text, object_pairs_hook=without_repeats)
 
 
 def _awaits_value(lines: Sequence[str]) -> bool:
@@ -117,15 +120,22 @@ def _awaits_value(lines: Sequence[str]) -> bool:
 def _parsed(lines: Sequence[str], first: int, loads: Loader) -> tuple[int, Any]:
     text = "\n".join(lines).removesuffix(",")
     if "\ufffd" in text:
-        return first, InputError("it is not UTF-8 text; save the file as UTF-8")
+        return first, InputError(NOT_UTF8)
     try:
-        return first, loads(text)
+        value = loads(text)
+        if "\\ud" in text or "\\uD" in text:  # half of a surrogate pair could not be written in a result
+            json.dumps(value, ensure_ascii=False).encode()
+        return first, value
     except json.JSONDecodeError as error:
         return first + error.lineno - 1, InputError(f"not valid JSON: {error.msg}")
     except InputError as error:
         return first, error
-    except (RecursionError, ValueError):
-        return first, InputError("its JSON is nested too deeply, or has an integer of over 4,300 digits")
+    except UnicodeEncodeError:
+        return first, InputError("it has a \\u escape that stands for no character")
+    except RecursionError:
+        return first, InputError(TOO_DEEP)
+    except ValueError:
+        return first, InputError("it has an integer of over 4,300 digits, the limit")
 
 
 def instance_of_record(
@@ -142,6 +152,8 @@ def instance_of_record(
         return Instance(name, parse(fields))
     except InputError as error:
         return Instance(name, error=f"{place}: {error}")
+    except RecursionError:
+        return Instance(name, error=f"{place}: {TOO_DEEP}")
 
 
 def fields_of(record: Mapping[Any, Any]) -> dict[str, Any]:
@@ -159,16 +171,7 @@ def name_in(fields: Mapping[str, Any]) -> str:
 
 
 def refuse_misspelt(fields: Mapping[str, Any], known: Sequence[str]) -> None:
-    """Other keys are the user's own, unless one is close to a key that is missing."""
-    for key in fields.keys() - {*ID_NAMES, *known}:
-        if meant := _nearest(key, tuple(name for name in known if name not in fields)):
-            raise InputError(f"unknown key {key!r:.80}; did you mean {meant[0]!r}?")
-
-
-@functools.lru_cache(1024)
-def _nearest(key: str, known: Sequence[str]) -> list[str]:
-    alike = [name for names in _SYNONYMS if key in names for name in names if name in known]
-    return alike or difflib.get_close_matches(key, known, 1, 0.75)
+    refuse_slips(fields, known, ID_NAMES)
 
 
 def required(fields: Mapping[str, Any], key: str) -> Any:

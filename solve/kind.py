@@ -122,6 +122,7 @@ class Instance:
     """Where and why it is invalid."""
     doubt: str | None = None
     """Where and why it looks meant for other options."""
+    is_named_for_file: bool = False
 
 
 class Unfinished(Protocol):

@@ -91,13 +91,19 @@ class Source:
                     raise InputError(f"{self.name} has a line of over {MAX_LINE:,} characters, the limit")
                 yield line
 
+    def is_array(self) -> bool:
+        """Whether it is in NumPy's `.npy` form. A pipe has no name to say so."""
+        raw = self._raw()
+        is_buffered = isinstance(raw, io.BufferedReader | io.BufferedRandom)
+        return self.suffix == ".npy" or (is_buffered and cast(io.BufferedReader, raw).peek().startswith(b"\x93NUMPY"))
+
     def array(self) -> Any:
-        """Of a `.npy` file."""
         import numpy as np
 
         try:
             with self.open() as stream:
-                return np.atleast_1d(np.lib.format.read_array(stream, allow_pickle=False))
+                seekable = stream if stream.seekable() else io.BytesIO(stream.read())
+                return np.atleast_1d(np.lib.format.read_array(seekable, allow_pickle=False))
         except ValueError as error:
             raise InputError(f"{self.name} is not an array of instances: {error}") from None
 
@@ -120,11 +126,13 @@ def _companion_of(path: Path, suffix: str) -> Source | None:
 
 
 def _is_typed_instance(argument: str) -> bool:
+    if re.match(r'\s*({|\[\s*[{"])', argument):
+        return True
     is_board = re.fullmatch(r"[\d\s,;/()\[\]_xX-]+", argument) and re.search(r"\d\W+\d", argument)
     is_words = re.fullmatch(
         r"[^./\\]*(\S\s+\S|['\u2019])[^./\\]*|[A-Za-z]{24}|[A-Za-z]{54}|[URFDLB]2?| ?-?[0-9]+", argument
     )
-    return bool(is_board or is_words) or argument.lstrip().startswith("{")
+    return bool(is_board or is_words)
 
 
 def sources_of(arguments: Sequence[Location], out: Path | None = None) -> list[Source]:
@@ -135,7 +143,7 @@ def sources_of(arguments: Sequence[Location], out: Path | None = None) -> list[S
         if argument == "-":
             sources.append(Source("standard input", stream=os.fdopen(os.dup(sys.stdin.fileno()), "rb")))
         elif _is_typed_instance(argument) and not os.path.exists(path):  # noqa: PTH110 (it may be too long for a name)
-            sources.append(Source("the command line", stream=io.BytesIO(argument.encode())))
+            sources.append(Source("the command line", stream=io.BytesIO(os.fsencode(argument))))
         elif path.is_dir():
             files = sorted(file for file in path.iterdir() if file.is_file() and not file.name.startswith("."))
             own = out.name if out is not None and out.parent.resolve() == path.resolve() else "."

@@ -7,6 +7,7 @@ from typing import Any
 
 from pdbgen.definitions.twisty import Arrangement, Orbit, Twisty, require_arrangement
 from pdbgen.errors import InputError, LineError, unknown_name
+from pdbgen.keys import refuse_slips, without_repeats
 
 _KINDS = {list: "a list", dict: "an object", str: "text", int: "a whole number"}
 
@@ -14,10 +15,14 @@ _KINDS = {list: "a list", dict: "an object", str: "text", int: "a whole number"}
 def read_kpuzzle(text: str) -> Twisty:
     try:
         document = json.loads(
-            text, parse_float=lambda number: int(float(number)) if float(number).is_integer() else float(number)
+            text,
+            parse_float=lambda number: int(float(number)) if float(number).is_integer() else float(number),
+            object_pairs_hook=without_repeats,
         )
     except json.JSONDecodeError as error:
         raise LineError(error.lineno, f"not valid JSON: {error.msg}") from None
+    except InputError:
+        raise
     except (ValueError, RecursionError):
         raise InputError("its JSON is nested too deeply, or has a number that is too long") from None
 
@@ -39,6 +44,7 @@ def read_kpuzzle(text: str) -> Twisty:
         orbits = _field(document, "orbits", list)
         pattern = _field(document, "defaultPattern", dict)
         moves = _field(document, "moves", dict)
+        refuse_slips(document, ["derivedMoves"], ["moves"])
         derived = _field(document, "derivedMoves", dict) if document.get("derivedMoves") else {}
     for orbit in orbits:
         with at("orbits", *[str(orbit["orbitName"])] if isinstance(orbit, dict) and "orbitName" in orbit else []):
@@ -72,6 +78,7 @@ def read_kpuzzle(text: str) -> Twisty:
 
 def _field(record: Any, key: str, kind: type) -> Any:
     if not isinstance(record, Mapping) or key not in record:
+        refuse_slips(record if isinstance(record, Mapping) else (), [key])
         raise InputError(
             f"there is no {key!r}"
             + (f" among its keys ({', '.join(record):.80})" if isinstance(record, Mapping) else "")

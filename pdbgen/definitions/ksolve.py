@@ -13,10 +13,7 @@ _FROM_ZERO = ("startstate", "movetransformation")
 
 class _Parser:
     def __init__(self, text: str) -> None:
-        lines = (
-            (number, line.partition("#")[0].replace(",", " ").split())
-            for number, line in enumerate(text.split("\n"), 1)
-        )
+        lines = enumerate(map(_words_of, text.split("\n")), 1)
         self._lines = [(number, words) for number, words in lines if words][::-1]
         self.line, self.definition = 1, Twisty()
 
@@ -84,6 +81,12 @@ class _Parser:
                 found._replace(twists=[found.twists[source] for source in found.pieces]) if command == "move" else found
             )
         return arrangements
+
+
+def _words_of(line: str) -> list[str]:
+    """Commas part words, except in the commutators of a sequence."""
+    line = line.partition("#")[0]
+    return (line if "[" in line else line.replace(",", " ")).split()
 
 
 def _numbers(words: Sequence[str]) -> list[int | str]:

@@ -1,8 +1,11 @@
 """Reads a definition file of any form."""
 
+import gzip
 import re
-from collections.abc import Sequence
+import zlib
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import IO
 
 from pdbgen.definitions.kpuzzle import read_kpuzzle
 from pdbgen.definitions.ksolve import read_ksolve
@@ -15,22 +18,18 @@ from pdbgen.permutations.tokens import BurntPancakes, Pancakes
 from pdbgen.puzzle import Puzzle, pattern_texts
 from pdbgen.tiles.patterns import Pattern
 
-MAX_FILE_BYTES = 1 << 24
+MAX_CHARACTERS = 1 << 24
 
 
 def read_definition(file: Path, metric: str | None, moves: str | None, patterns: Sequence[Pattern] | None) -> Puzzle:
-    if file.stat().st_size > MAX_FILE_BYTES:
-        raise InputError(f"{file} is over {MAX_FILE_BYTES:,} bytes, the limit for a definition")
-    text = file.read_text("utf-8-sig", "replace")
-    if "\0" in text:
-        raise InputError(f"{file} is not UTF-8 text; save it as UTF-8")
+    text, suffix = _text_of(file), Path(file.name.removesuffix(".gz")).suffix.lower()
     is_json = text.lstrip().startswith("{")
-    is_ksolve = re.search(r"^\s*set\s+\S+\s+\S+\s+\S", text, re.IGNORECASE | re.MULTILINE)
+    is_ksolve = re.search(r"^[ \t]*set[\s,]+[^\s,]+[\s,]+[^\s,]+[\s,]+\S", text, re.IGNORECASE | re.MULTILINE)
     chosen = None if moves is None else moves.replace(",", " ").split()
     puzzle: Puzzle
     try:
-        if is_json or is_ksolve or file.suffix.lower() in (".tws", ".json"):
-            definition = read_kpuzzle(text) if is_json or file.suffix.lower() == ".json" else read_ksolve(text)
+        if is_json or is_ksolve or suffix in (".tws", ".json"):
+            definition = read_kpuzzle(text) if is_json or suffix == ".json" else read_ksolve(text)
             puzzle = TwistyPuzzle(file.name, definition, chosen, is_quarter_turn=metric == "quarter-turn")
         elif metric is not None or moves is not None:
             raise InputError("metric and moves are for KPuzzle and ksolve files; PSVN's rules are taken as they stand")
@@ -52,6 +51,20 @@ def read_definition(file: Path, metric: str | None, moves: str | None, patterns:
     ):
         puzzle.notices = [*puzzle.notices, f"{file.name} has the moves of {twin.title}, and shares its heuristics"]
     return puzzle
+
+
+def _text_of(file: Path) -> str:
+    opener: Callable[..., IO[str]] = gzip.open if file.suffix == ".gz" else open
+    try:
+        with opener(file, "rt", encoding="utf-8-sig", errors="replace") as stream:
+            text = stream.read(MAX_CHARACTERS + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{file} is damaged or cut short: {error}") from None
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"{file} is over {MAX_CHARACTERS:,} characters, the limit for a definition")
+    if "\0" in text:
+        raise InputError(f"{file} is not UTF-8 text; save it as UTF-8")
+    return text
 
 
 def _likely_twin(puzzle: PermutationPuzzle) -> PermutationPuzzle | None:

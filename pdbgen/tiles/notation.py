@@ -49,7 +49,7 @@ def words_of(value: Any, grid: Grid) -> list[str]:
 
 def _require_row_lengths(text: str, grid: Grid) -> None:
     """Rows that are marked off must have the board's width, or its width and height may have been swapped."""
-    rows = [split_words(row) for row in re.split(r"/|[\])]\W*?[\[(]", text)]
+    rows = [split_words(row) for row in re.split(r"/|[\])][^\w\[\]()]*[\[(]", text)]
     if all(len(row) == 1 for row in rows):
         lengths = [len(row[0]) for row in rows] if len(rows) < grid.cells == len("".join(chain(*rows))) else []
     else:

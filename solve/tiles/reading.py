@@ -1,8 +1,8 @@
 """Files of boards, in the forms that docs/tiles.md lists."""
 
-import itertools
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import orjson
@@ -11,42 +11,45 @@ from pdbgen.errors import InputError
 from pdbgen.events import Listener, Notice
 from pdbgen.tiles.notation import BLANK_MARKS, split_words, tile_spellings, words_of
 from pdbgen.tiles.puzzle import TilePuzzle
+from solve.columns import Columns, Form
 from solve.formats import MAX_TITLE_LINES
+from solve.json_records import opens_document, read_record, read_records
 from solve.kind import Instance
+from solve.lines import COMMENT_MARKS, MAX_STATE_LINE, NOT_UTF8, TOO_LONG, Trailed, is_next, opening_of, resolved
 from solve.sources import MAX_LINE, Source
-from solve.tiles.columns import Columns
 from solve.tiles.grids import GridReader
-from solve.tiles.records import instance_of_value, instance_of_words, invalid
+from solve.tiles.records import BOARD_NAMES, instance_of_value, instance_of_words, invalid
 
-MAX_BOARD_LINE = 1 << 16
+_MARKED_ID = re.compile(r'\d+(?::|[.)]\s+\d+\b(?!\.)|[\s,;]*["\[(])|.*/')
 
 
 def read_boards(source: Source, puzzle: TilePuzzle, listener: Listener) -> Iterator[Instance]:
-    if source.suffix == ".npy":
+    form = Form(BOARD_NAMES, puzzle.grid.cells, lambda value, place: instance_of_value(value, puzzle, place), True)
+    if source.is_array():
         yield from _read_values(_items_of(source.array(), puzzle), source, puzzle)
         return
-    lines = source.lines()
-    head = [next(lines, "")]
-    while head[-1].isspace():
-        head.append(next(lines, ""))
-    if _opens_document(head[-1], source, puzzle):
-        text = "".join([*head, *_up_to_limit(lines, source)])
+    first, lines = opening_of(source.lines())
+    if opens_document(first):
+        yield from read_records(source, form.instance_of, listener, lines, items_of=partial(_items_of, puzzle=puzzle))
+        return
+    if _may_open_array(first, source, puzzle):
+        text = list(_up_to_limit(lines, source))
         try:
-            yield from _read_values(_items_of(orjson.loads(text), puzzle), source, puzzle)
+            document = orjson.loads("".join(line for line in text if not line.lstrip().startswith(COMMENT_MARKS)))
+        except orjson.JSONDecodeError:
+            lines = iter(text)  # brackets around rows, as NumPy prints them, or JSON Lines
+        else:
+            yield from _read_values(_items_of(document, puzzle), source, puzzle)
             return
-        except orjson.JSONDecodeError as error:
-            if head[-1].strip() in ("[", "{") or head[-1].lstrip().startswith("[{"):
-                raise InputError(f"{source.name}, line {error.lineno}: not valid JSON: {error.msg}") from None
-            head = text.split("\n")  # brackets around rows, as NumPy prints them, or JSON Lines
-    yield from _LineReader(source, puzzle, listener).read(itertools.chain(head, lines))
+    yield from _LineReader(source, puzzle, form, listener).read(lines)
 
 
-def _opens_document(line: str, source: Source, puzzle: TilePuzzle) -> bool:
-    """Whether the source may be one JSON value, and not a record on each line."""
-    line = line.strip()
-    is_array = re.match(r'\[\s*($|[\[{"])', line) is not None
-    is_one_board = "{" not in line and len(split_words(line[:1000])) == puzzle.grid.cells and line.endswith("]")
-    return source.suffix == ".json" or line == "{" or (is_array and not is_one_board)
+def _may_open_array(line: str, source: Source, puzzle: TilePuzzle) -> bool:
+    """Whether the source may be one JSON array, and not a board or a row on each line."""
+    if len(split_words(line[:1000])) == puzzle.grid.cells and line.endswith("]"):
+        return False
+    is_array = re.match(r'\[\s*([\["]|null)', line) is not None
+    return is_array or (source.suffix == ".json" and line.startswith("["))
 
 
 def _up_to_limit(lines: Iterator[str], source: Source) -> Iterator[str]:
@@ -84,8 +87,8 @@ def _read_values(values: Sequence[Any], source: Source, puzzle: TilePuzzle) -> I
 
 
 class _LineReader:
-    def __init__(self, source: Source, puzzle: TilePuzzle, listener: Listener) -> None:
-        self._source, self._puzzle, self._grid, self._listener = source, puzzle, puzzle.grid, listener
+    def __init__(self, source: Source, puzzle: TilePuzzle, form: Form, listener: Listener) -> None:
+        self._source, self._form, self._grid, self._listener = source, form, puzzle.grid, listener
         self._spellings = tile_spellings(puzzle.grid.cells)
         self._tile_words = set(map(str, range(puzzle.grid.cells)))
         self._columns: Columns | None = None
@@ -93,10 +96,9 @@ class _LineReader:
         """The places of the lines of prose before the first record; None once there has been one."""
         self._grids = GridReader(puzzle.grid)
         self._last_name = ""
-        self._has_trailing_column = False
 
     def read(self, lines: Iterator[str]) -> Iterator[Instance]:
-        for instance in self._records(lines):
+        for instance in resolved(self._records(lines), "board"):
             for place in self._titles or []:
                 self._listener(Notice(f"{place} is taken as a title"))
             self._titles = None
@@ -104,25 +106,25 @@ class _LineReader:
         for place in self._titles or []:
             yield invalid("", place, "it holds no board")
 
-    def _records(self, lines: Iterator[str]) -> Iterator[Instance]:
+    def _records(self, lines: Iterator[str]) -> Iterator[Instance | Trailed]:
         numbered = enumerate(lines, 1)
         for number, line in numbered:
             if self._titles is None and (instance := self._plain_board(line)):
                 yield instance
                 continue
-            while (
-                self._columns and line.count('"') % 2 and re.search(r'"[\d\s,_xX-]*$', line)
-            ):  # a cell of several lines
+            for _ in range(self._grid.cells if self._columns else 0):  # a cell of several lines
+                if not line.count('"') % 2 or not re.fullmatch(r"[\d\s,_xX-]*", line.rpartition('"')[2]):
+                    break
                 line += next(numbered, (0, '"'))[1]
-            line, place = line.strip(), f"{self._source.name}, line {number}"
-            if self._titles is not None and len(line) < MAX_BOARD_LINE and self._takes_header(line, place):
+            text, place = line.strip(), f"{self._source.name}, line {number}"
+            if self._titles is not None and self._takes_header(line, place):
                 continue
-            if line.startswith(("#", "//", '"#', "```")) and not (self._columns and self._columns.fits(line)):
+            if text.startswith(COMMENT_MARKS) and not (self._columns and self._columns.fits(text)):
                 continue
-            if not line.strip(',;\t "|+=[]') or re.fullmatch(r"[-+=|\s]*[-=]{3}[-+=|\s]*", line):
+            if not text.strip(',;\t "|+=[]') or (not text.strip("-+=|:\t ") and re.search("[-=]{3}", text)):
                 yield from self._grids.add_gap()
             else:
-                yield from self._read_line(line, place)
+                yield from self._read_line(text if self._columns is None else line, place)
         yield from self._end_grid()
 
     def _plain_board(self, line: str) -> Instance | None:
@@ -143,17 +145,17 @@ class _LineReader:
     def _takes_header(self, line: str, place: str) -> bool:
         if self._columns is not None or self._grids.has_rows:
             return False
-        self._columns = Columns.of_header(line, self._puzzle, place)
+        self._columns = Columns.of_header(line, self._form, place)
         return self._columns is not None
 
-    def _read_line(self, line: str, place: str) -> Iterator[Instance]:
-        record: Instance | None
-        if len(line) > MAX_BOARD_LINE:
-            record = invalid("", place, f"the line has over {MAX_BOARD_LINE:,} characters, the limit")
+    def _read_line(self, line: str, place: str) -> Iterator[Instance | Trailed]:
+        record: Instance | Trailed | None
+        if len(line) > MAX_STATE_LINE:
+            record = invalid("", place, TOO_LONG)
         elif "\0" in line or ("\ufffd" in line and not self._is_title(split_words(line))):
-            record = invalid("", place, "it is not UTF-8 text; save the file as UTF-8")
+            record = invalid("", place, NOT_UTF8)
         elif line.startswith("{") and '"' in line:
-            record = self._read_json(line, place)
+            record = read_record(line, place, self._form.instance_of)
         elif self._columns is not None:
             record = self._columns.read(line, place)
         else:
@@ -170,7 +172,7 @@ class _LineReader:
                     return
                 record = self._read_board(line, words, place)
         if self._grids.is_under_way:
-            if record is not None and record.error is None:
+            if isinstance(record, Instance) and record.error is None:
                 record.doubt = self._grids.drop_size_line() or record.doubt
             yield from self._end_grid()
         if record is not None:
@@ -181,20 +183,17 @@ class _LineReader:
         is_early = self._titles is not None and len(self._titles) < MAX_TITLE_LINES and not self._grids.has_rows
         return is_early and tiles <= min(len(words), self._grid.cells) // 2 and any(map(str.isalpha, "".join(words)))
 
-    def _read_json(self, line: str, place: str) -> Instance:
-        try:
-            return instance_of_value(orjson.loads(line.removesuffix(",")), self._puzzle, place)
-        except orjson.JSONDecodeError as error:
-            return invalid("", place, f"not valid JSON: {error.msg}")
-
-    def _read_board(self, line: str, words: list[str], place: str) -> Instance:
-        grid, cells = self._grid, self._grid.cells
+    def _read_board(self, line: str, words: list[str], place: str) -> Instance | Trailed:
+        cells, instance = self._grid.cells, self._named_board(line, words, place)
         if len(words) == cells + 1 and self._is_board(words[:-1]):
-            if not self._is_board(words[1:]):
-                self._has_trailing_column = True
-            if self._has_trailing_column or words[-1] == str(cells):
-                advice = "if it is a cost, put a header such as `board,cost` above; an id goes first"
-                return invalid("", place, f"a {grid} board has {cells} cells, but {words[-1][:40]!r} follows; {advice}")
+            if instance.error is not None or not _MARKED_ID.match(line):
+                return Trailed(place, words[-1], None if instance.error else instance)
+        elif len(words) == cells + 2 and instance.error is not None and self._is_board(words[1:-1]):
+            return Trailed(place, words[-1])
+        return instance
+
+    def _named_board(self, line: str, words: list[str], place: str) -> Instance:
+        grid, cells = self._grid, self._grid.cells
         name = ""
         if not words:
             return invalid("", place, "it holds no board")
@@ -202,7 +201,7 @@ class _LineReader:
             count = max(len(words) - cells, 1)
             if count == 1 or not any(word in self._spellings for word in words[: count - 1]):
                 name, words = _name_in(line, words[:count]), words[count:]
-        elif len(words) == cells and self._last_name.isdecimal() and words[0] == str(int(self._last_name) + 1):
+        elif len(words) == cells and is_next(words[0], self._last_name):
             name, words = words[0], words[1:]  # a numbered line that lacks a tile must not pass for a board
         self._last_name = name
         return instance_of_words(name, words, grid, place)

@@ -7,7 +7,7 @@ from pdbgen.errors import InputError
 from pdbgen.tiles.grid import Grid
 from pdbgen.tiles.notation import board_of_words, words_of
 from pdbgen.tiles.puzzle import TilePuzzle
-from solve.json_records import fields_of, name_in, refuse_misspelt
+from solve.json_records import TOO_DEEP, fields_of, name_in, refuse_misspelt
 from solve.kind import Instance
 
 BOARD_NAMES = ("board", "tiles", "state", "puzzle", "start", "position")
@@ -37,6 +37,8 @@ def instance_of_value(value: Any, puzzle: TilePuzzle, place: str) -> Instance:
         return instance_of_words(name, words_of(value, puzzle.grid), puzzle.grid, place)
     except InputError as error:
         return invalid(name, place, error)
+    except RecursionError:
+        return invalid(name, place, TOO_DEEP)
 
 
 def _board_field(fields: Mapping[str, Any], puzzle: TilePuzzle) -> Any:

@@ -14,7 +14,7 @@ _REWARDS_AND_VALUATIONS = re.compile(r"\[[^\]]*\]|\{[^}]*\}|//.*")
 
 
 def read_drn(text: str) -> Model:
-    header, *bodies = re.split(r"^\s*@model\b", text, maxsplit=1, flags=re.MULTILINE | re.IGNORECASE)
+    header, *bodies = re.split(r"^[ \t]*@model\b", text, maxsplit=1, flags=re.MULTILINE | re.IGNORECASE)
     stated = {
         name.lower(): value for name, value in re.findall(r"@(type|nr_states|nr_choices)[:\s]+(\w{1,18})", header, re.I)
     }

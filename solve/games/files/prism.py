@@ -14,9 +14,14 @@ _HEADER = re.compile(
 _COLUMNS = {"state": STATE, "owner": OWNER, "choice": ACTION, "target": TARGET, "probability": PROBABILITY}
 
 
+def has_prism_header(text: str) -> bool:
+    first = re.search(r"^[ \t]*[0-9]", text, re.MULTILINE)
+    return first is not None and _HEADER.match(text, first.start()) is not None
+
+
 def read_prism(transitions: str, labels: str) -> Model:
     header = _HEADER.search(transitions)
-    if header is None or re.search(r"^[ \t]*[0-9]", transitions[: header.start()], re.MULTILINE):
+    if header is None or not has_prism_header(transitions):
         raise InputError("its first line should count the states, any choices, and the transitions")
     counts = re.findall("[0-9]+", header[3])
     has_actions = len(counts) == 2

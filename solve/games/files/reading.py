@@ -9,7 +9,7 @@ from pdbgen.events import Listener
 from solve.games.files.drn import read_drn
 from solve.games.files.json_games import instance_of_game, loads
 from solve.games.files.models import Objective, game_of
-from solve.games.files.prism import read_prism
+from solve.games.files.prism import has_prism_header, read_prism
 from solve.games.files.rudich import FIRST_NODE, read_ssg
 from solve.games.game import Game
 from solve.json_records import read_records
@@ -25,14 +25,16 @@ def read_games(source: Source, objective: Objective, listener: Listener) -> Iter
         head.append(line)
         if line.lstrip().startswith(("{", "[", "@")) or FIRST_NODE.match(line):
             break
-    if not any(map(str.strip, head)):
+    if not head:
         return
     if head[-1].lstrip().startswith(("{", "[")):
         records = read_records(source, instance_of_game, listener, itertools.chain(head, lines), loads)
         yield from iter(lambda: _without_collecting(records), None)
         return
+    if (text := "".join([*head, *lines])).isspace():
+        return
     try:
-        game = _whole_file("".join([*head, *lines]), head[-1], source, objective)
+        game = _whole_file(text, head[-1], source, objective)
     except InputError as error:
         yield Instance("", error=f"{source.name}: {error}")
     else:
@@ -57,4 +59,8 @@ def _whole_file(text: str, telling_line: str, source: Source, objective: Objecti
         if source.companion is None:
             raise InputError("its labels are missing: it needs a .lab file of the same name beside it")
         return game_of(read_prism(text, "".join(source.companion.lines())), objective)
-    return game_of(read_drn(text), objective) if telling_line.lstrip().startswith("@") else read_ssg(text)
+    if telling_line.lstrip().startswith("@"):
+        return game_of(read_drn(text), objective)
+    if source.suffix != ".ssg" and has_prism_header(text):
+        raise InputError("it looks like PRISM's transitions, which need a file NAME.tra with NAME.lab beside it")
+    return read_ssg(text)

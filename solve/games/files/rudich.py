@@ -34,7 +34,7 @@ def read_ssg(text: str) -> Game:
             error = unknown_name("type", name[:80], ("max", "min", "avg", "t0", "t1"))
             raise InputError(f"node {table[table[:, 3] == code][0, 0]}: {error}")
     kinds = np.array([KINDS.get(name, SINK) for name in types], np.uint8)[table[:, 3]]
-    for name, stated in re.findall(r"^\W*(NMAX|NMIN|NAVG)\W+([0-9]{1,18})", header.upper(), re.MULTILINE):
+    for name, stated in re.findall(r"^[^\w\n]*(NMAX|NMIN|NAVG)\W+([0-9]{1,18})", header.upper(), re.MULTILINE):
         if (found := np.count_nonzero(kinds == _COUNTS[name])) != int(stated):
             raise InputError(f"{name} is {stated}, but {found} such nodes are listed")
     values = {node: _SINKS[types[table[node, 3]]] for node in np.flatnonzero(kinds == SINK).tolist()}

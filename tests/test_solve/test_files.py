@@ -1,0 +1,87 @@
+"""The ways that input arrives, and the files that could be misread."""
+
+import gzip
+import io
+import json
+import time
+
+import numpy as np
+import pytest
+
+from pdbgen.errors import InputError
+from pdbgen.puzzles import open_puzzle
+from reading import kind_named, read, source_of
+from solve.checking import check_results
+from solve.feed import Feed
+from solve.results import Result
+from solve.sources import sources_of
+
+BOARD = "1 0 2 3 4 5 6 7 8"
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "cause"),
+    [
+        ("8-puzzle", f"1 {BOARD} 22", "'22' follows a whole board"),
+        ("8-puzzle", f"id,board,gaol\na,{BOARD},snail", "did you mean 'goal'"),
+        ("rubik", "R U F 3", "'3' follows a whole state"),
+        ("rubik", "(R U", "stray bracket"),
+        ("rubik", "(" * 21 + "R" + ")" * 21, "over 20 deep"),
+        ("rubik", "id scramble cost\n1 R U F", "its cost is missing"),
+        ("pancake:3", "c3,c2,c1\n1,3,2", "not in order"),
+        ("hanoi:3,3", "state,goal\n0 0 0,1 1 1", "its goal is '1 1 1'"),
+        ("vacuum", '{"id": "\\ud800", "rows": 1, "columns": 1}', "no character"),
+        ("ssg", "2 2\n0 1 1\n1 1 1", "NAME.lab beside it"),
+    ],
+)
+def test_what_could_be_misread_gets_its_cause(kind, text, cause):
+    ((_, error),) = read(kind, text)
+    assert cause in error
+
+
+def test_an_empty_first_cell_keeps_its_column():
+    assert read("rubik", "id\tscramble\tsolution\n\tR\tR'") == read("rubik", "R")
+
+
+def test_lines_that_read_two_ways_follow_the_others():
+    assert read("hanoi:3,2", "2 0 1\n0 1 1\n7 0 0") == [("2", b"\0\1"), ("0", b"\1\1"), ("7", b"\0\0")]
+    assert read("hanoi:3,2", "2: 0 1") == read("hanoi:3,2", "2. 0 1") == [("2", b"\0\1")]
+
+
+@pytest.mark.parametrize("kind", ["8-puzzle", "pancake:5", "rubik", "vacuum", "ssg"])
+def test_long_and_deep_input_is_refused_quickly(kind):
+    kind_named(kind)
+    began = time.process_time()
+    for text in ("[\n" * 10**6, "]" * 60_000 + "1", "-" * 60_000 + "q", 'id,board\na,"1\n' + f"{BOARD}\n" * 2000):
+        assert all(isinstance(error, str) for _, error in read(kind, text)[:1])
+    assert time.process_time() - began < 5
+
+
+def test_an_array_comes_through_a_pipe():
+    np.save(buffer := io.BytesIO(), np.array([BOARD.split()] * 2, int))
+    assert read("8-puzzle", buffer.getvalue()) == read("8-puzzle", BOARD) * 2
+
+
+def test_a_definition_may_be_gzipped(tmp_path):
+    moves = {"M": {"A": {"permutation": [1, 0]}}}
+    orbits = [{"orbitName": "A", "numPieces": 2, "numOrientations": 1}]
+    packed = gzip.compress(json.dumps({"orbits": orbits, "defaultPattern": {}, "moves": moves}).encode())
+    (file := tmp_path / "swap.json.gz").write_bytes(packed)
+    assert open_puzzle(file).order == 2
+    file.write_bytes(packed[:-12])
+    with pytest.raises(InputError, match="cut short"):
+        open_puzzle(file)
+
+
+def test_results_from_a_pipe_are_checked_against_files_and_the_reverse(tmp_path):
+    kind = kind_named("8-puzzle")
+
+    def verdicts(sources, *ids):
+        results = (Result(each, "solved", 1, True, "l") for each in ids)
+        return [each.ok for each in check_results(kind, Feed.of_sources(kind, sources, print).waiting(), results)]
+
+    for name in "ab":
+        (tmp_path / name).write_text(BOARD)
+    assert verdicts(sources_of([tmp_path / "a"]), "1") == verdicts([source_of(BOARD)], "a") == [True]
+    assert verdicts(sources_of([tmp_path]), "1", "2") == [True, True]
+    assert verdicts(sources_of([tmp_path / "a"]), "b") == [False, False]
