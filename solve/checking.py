@@ -1,6 +1,5 @@
 """Sets results beside their instances, and has the kind replay or certify each."""
 
-import itertools
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -21,16 +20,11 @@ def check_results(kind: Kind, instances: Iterable[Instance], results: Iterator[R
 
     An instance that is alone in a file is named for it, but in a pipe for its position. Either name serves.
     """
-    instances = iter(instances)
-    firsts = list(itertools.islice(instances, 2))
     early: defaultdict[str, deque[Result]] = defaultdict(deque)
-    for position, instance in enumerate(itertools.chain(firsts, instances), 1):
-        while (name := instance.id) not in early and (result := next(results, None)) is not None:
+    for position, instance in enumerate(instances, 1):
+        while instance.id not in early and (result := next(results, None)) is not None:
             early[result.id].append(result)
-        if name not in early and instance.is_named_for_file:
-            name = str(position)
-        elif name == "1" and len(firsts) == len(early) == 1:
-            (name,) = early
+        name = str(position) if instance.is_named_for_file and instance.id not in early else instance.id
         if name in early:
             fault = _fault(kind, instance, early[name].popleft())
             if not early[name]:

@@ -21,6 +21,10 @@ class Trailed(NamedTuple):
     numbered: Instance | None = None
     """If it also reads as an id, and then a whole state."""
 
+    def refusal(self, key: str) -> Instance:
+        advice = f"if it is a cost, name the columns in a header such as `id {key} cost`; write an id as `7:`"
+        return Instance("", error=f"{self.place}: {self.number!r:.40} follows a whole {key}; {advice}")
+
 
 def opening_of(lines: Iterator[str]) -> tuple[str, Iterator[str]]:
     """The first line that is neither empty nor a comment, stripped; and all the lines again."""
@@ -55,13 +59,8 @@ def resolved(readings: Iterator[Instance | Trailed], key: str) -> Iterator[Insta
 def _released(held: Sequence[Instance | Trailed], has_ids: bool | None, key: str) -> Iterator[Instance]:
     """If no line settles it, only numbers that count upwards are ids."""
     if has_ids is None:
-        names = [each.numbered.id for each in held if isinstance(each, Trailed) and each.numbered]
+        instances = (each.numbered if isinstance(each, Trailed) else each for each in held)
+        names = [each.id for each in instances if each and each.id]
         has_ids = len(names) > 1 and all(map(is_next, names[1:], names))
     for each in held:
-        if isinstance(each, Instance):
-            yield each
-        elif has_ids and each.numbered:
-            yield each.numbered
-        else:
-            advice = f"if it is a cost, name the columns in a header such as `id {key} cost`; write an id as `7:`"
-            yield Instance("", error=f"{each.place}: {each.number!r:.40} follows a whole {key}; {advice}")
+        yield each if isinstance(each, Instance) else (has_ids and each.numbered) or each.refusal(key)

@@ -126,13 +126,12 @@ def _companion_of(path: Path, suffix: str) -> Source | None:
 
 
 def _is_typed_instance(argument: str) -> bool:
-    if re.match(r'\s*({|\[\s*[{"])', argument):
-        return True
-    is_board = re.fullmatch(r"[\d\s,;/()\[\]_xX-]+", argument) and re.search(r"\d\W+\d", argument)
-    is_words = re.fullmatch(
-        r"[^./\\]*(\S\s+\S|['\u2019])[^./\\]*|[A-Za-z]{24}|[A-Za-z]{54}|[URFDLB]2?| ?-?[0-9]+", argument
-    )
-    return bool(is_board or is_words)
+    """JSON, a board, one word that is a state, or several with no mark of a path."""
+    is_json = re.match(r'\s*({|\[\s*[{"])', argument)
+    is_board = re.fullmatch(r"[\d\s,;/()\[\]_xX*-]+", argument) and re.search(r"\d\W+\d", argument)
+    is_word = re.fullmatch(r"[A-Za-z]{24}|[A-Za-z]{54}|[URFDLB0-9()]+| ?-?[0-9]+", argument)
+    is_words = not re.search(r"[./\\]", argument) and re.search(r"\S\s+\S|[,'\u2019]", argument)
+    return bool(is_json or is_board or is_word or is_words)
 
 
 def sources_of(arguments: Sequence[Location], out: Path | None = None) -> list[Source]:

@@ -38,7 +38,7 @@ class Shape:
         stopping: bool = False,
     ) -> "Shape":
         words = re.split(r"[\s,:;/]+", shares.strip())
-        if len(words) != 3 or not all(re.fullmatch(r"[0-9]{1,9}\.?[0-9]*|\.[0-9]+", word) for word in words):
+        if len(words) != 3 or not all(re.fullmatch(r"[0-9]{1,9}(\.[0-9]*)?|\.[0-9]+", word) for word in words):
             raise InputError(f"shares are three numbers, for MAX, MIN and random nodes, such as 1,1,2; not {shares!r}")
         for name, value, most in (
             ("nodes", nodes, min(MAX_NODES, _MAX_ARCS // degree)),

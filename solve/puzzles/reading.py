@@ -154,7 +154,7 @@ class _LineReader:
         if not is_marked and (number := self._last_column(line)):
             return Trailed(place, number, None if named.error else named)
         if named.error and (number := self._last_column(rest)):
-            return Trailed(place, number)
+            return Trailed(place, number).refusal("state")
         return whole if named.error and not follows and name.isdecimal() and self._goal_words > 1 else named
 
     def _last_column(self, line: str) -> str | None:

@@ -189,7 +189,7 @@ class _LineReader:
             if instance.error is not None or not _MARKED_ID.match(line):
                 return Trailed(place, words[-1], None if instance.error else instance)
         elif len(words) == cells + 2 and instance.error is not None and self._is_board(words[1:-1]):
-            return Trailed(place, words[-1])
+            return Trailed(place, words[-1]).refusal("board")
         return instance
 
     def _named_board(self, line: str, words: list[str], place: str) -> Instance:

@@ -10,7 +10,7 @@ import pytest
 
 from pdbgen.errors import InputError
 from pdbgen.puzzles import open_puzzle
-from reading import kind_named, read, source_of
+from reading import kind_named, read
 from solve.checking import check_results
 from solve.feed import Feed
 from solve.results import Result
@@ -57,6 +57,12 @@ def test_long_and_deep_input_is_refused_quickly(kind):
     assert time.process_time() - began < 5
 
 
+@pytest.mark.parametrize(("kind", "text"), [("8-puzzle", "1 * 2/3 4 5/6 7 8"), ("rubik", "[R,U]"), ("rubik", "RU2")])
+def test_one_instance_may_be_typed(kind, text):
+    ((_, state),) = read(kind, *sources_of([text]))
+    assert isinstance(state, bytes)
+
+
 def test_an_array_comes_through_a_pipe():
     np.save(buffer := io.BytesIO(), np.array([BOARD.split()] * 2, int))
     assert read("8-puzzle", buffer.getvalue()) == read("8-puzzle", BOARD) * 2
@@ -73,7 +79,7 @@ def test_a_definition_may_be_gzipped(tmp_path):
         open_puzzle(file)
 
 
-def test_results_from_a_pipe_are_checked_against_files_and_the_reverse(tmp_path):
+def test_results_from_a_pipe_are_checked_against_files(tmp_path):
     kind = kind_named("8-puzzle")
 
     def verdicts(sources, *ids):
@@ -82,6 +88,6 @@ def test_results_from_a_pipe_are_checked_against_files_and_the_reverse(tmp_path)
 
     for name in "ab":
         (tmp_path / name).write_text(BOARD)
-    assert verdicts(sources_of([tmp_path / "a"]), "1") == verdicts([source_of(BOARD)], "a") == [True]
+    assert verdicts(sources_of([tmp_path / "a"]), "1") == [True]
     assert verdicts(sources_of([tmp_path]), "1", "2") == [True, True]
     assert verdicts(sources_of([tmp_path / "a"]), "b") == [False, False]
