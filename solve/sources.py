@@ -141,15 +141,15 @@ def sources_of(arguments: Sequence[Location], out: Path | None = None) -> list[S
         argument, path = os.fspath(location), Path(location)
         if argument == "-":
             sources.append(Source("standard input", stream=os.fdopen(os.dup(sys.stdin.fileno()), "rb")))
-        elif _is_typed_instance(argument) and not os.path.exists(path):  # noqa: PTH110 (it may be too long for a name)
+        elif not os.path.exists(path):  # noqa: PTH110 (it may be too long for a name)
+            if not _is_typed_instance(argument):
+                raise InputError(f"there is no file {argument:.300}")
             sources.append(Source("the command line", stream=io.BytesIO(os.fsencode(argument))))
         elif path.is_dir():
             files = sorted(file for file in path.iterdir() if file.is_file() and not file.name.startswith("."))
             own = out.name if out is not None and out.parent.resolve() == path.resolve() else "."
             sources += [Source(str(file), file) for file in files if not file.name.startswith(own)]
-        elif path.exists():
-            sources.append(Source(argument, path))
         else:
-            raise InputError(f"there is no file {argument}")
+            sources.append(Source(argument, path))
     companions = {source.companion.name for source in sources if source.companion}
     return [source for source in sources if str(Path(source.name)) not in companions]

@@ -21,12 +21,13 @@ from numba.core.ccallback import CFunc
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import overload
 
+from pdbgen.kernels.linking import ForLinking
 from storage.files import user_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
-_INTERNAL = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, **_OPTIONS}
+_INTERNAL = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_class": ForLinking, **_OPTIONS}
 _COMPILED_ROUTINES: list[Any] = []
 """Keeps their code loaded."""
 
@@ -97,7 +98,7 @@ def implements(step: Callable[..., Any], owner: type) -> Callable[[Function], Fu
         def choose(first: Any, *rest: Any) -> Function | None:
             return body if getattr(first, "instance_class", None) is owner else None
 
-        overload(step, jit_options={"forceinline": True, **_OPTIONS})(choose)
+        overload(step, jit_options={"forceinline": True, **_INTERNAL})(choose)
         return body
 
     return register

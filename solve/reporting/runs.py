@@ -1,4 +1,4 @@
-"""A result file as columns, about 60 bytes for each result."""
+"""A result file as columns."""
 
 import itertools
 from collections.abc import Collection, Mapping, Sequence

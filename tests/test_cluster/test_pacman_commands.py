@@ -30,7 +30,7 @@ def test_generate_solve_and_check_agree_with_brute_force(tmp_path):
 def test_a_route_is_shown_and_drawn_and_a_lost_dot_is_named(tmp_path):
     text, drawing = "P..\n\nP%.\n\nPG.\n", tmp_path / "route.dot"
     shown = pdbgen("solve", "pacman", "--show", "--dot", drawing, input=text).stdout
-    assert "start\nP..\n\n1. e\n P.\n\n2. e\n  P" in shown
+    assert "start  P..\n1. e    P.\n2. e     P" in shown
     assert "the dot at row 1, column 3 cannot be reached: walls" in shown
     assert "the dot at row 1, column 3 cannot be reached: a ghost" in shown
     assert '0 -> 1 [label="ee"]' in drawing.read_text()

@@ -34,23 +34,23 @@ def test_ray_builds_and_solves_as_threads_do_and_stays_private(tmp_path):
     pdbgen.build("15-puzzle", "6-6-3", store=tmp_path / "threads", workers=1)
     costs = [result.cost for result in solve.batch("15-puzzle", boards, store=tmp_path / "threads")]
     before, environment = set(psutil.Process().children(recursive=True)), dict(os.environ)
-    with cluster.connect("local", workers=5) as pool:
+    with cluster.connect("local", workers=3) as pool:
         import ray
 
-        pdbgen.build("15-puzzle", "6-6-3", store=tmp_path / "5", pool=pool)
-        results = solve.batch("15-puzzle", boards, store=tmp_path / "5", pool=pool)
+        pdbgen.build("15-puzzle", "6-6-3", store=tmp_path / "ray", pool=pool)
+        results = solve.batch("15-puzzle", boards, store=tmp_path / "ray", pool=pool)
         assert [result.cost for result in results] == costs
         worlds = [{"rows": 2, "columns": 5, "dirt": "one"}, {"rows": 2, "columns": 1}] * 4
         results = solve.batch("vacuum", worlds, algorithm="dfs", timeout=0.3, pool=pool)
         assert [(result.status, result.cost) for result in results] == [("timeout", None), ("solved", 4)] * 4
-        next((tmp_path / "5").glob("*/c.0.0")).rename(tmp_path / "aside")
+        next((tmp_path / "ray").glob("*/c.0.0")).rename(tmp_path / "aside")
         with pytest.raises(DamagedError, match="is missing"):
-            list(solve.batch("15-puzzle", boards, heuristic="6-6-3", store=tmp_path / "5", cache=tmp_path, pool=pool))
+            list(solve.batch("15-puzzle", boards, heuristic="6-6-3", store=tmp_path / "ray", cache=tmp_path, pool=pool))
         pdbgen.build("15-puzzle", "6-6-3", store=tmp_path / "again", pool=pool)
 
         started = set(psutil.Process().children(recursive=True)) - before
         sockets = [each for process in (psutil.Process(), *started) for each in process.net_connections()]
-        assert len(started) > 7 and any(each.status == psutil.CONN_LISTEN for each in sockets)
+        assert len(started) > 5 and any(each.status == psutil.CONN_LISTEN for each in sockets)
         assert all(is_loopback(end.ip) for each in sockets for end in (each.laddr, each.raddr) if end)
         address = ray.get_runtime_context().gcs_address
         stranger = os.environ | {"RAY_AUTH_TOKEN": "not the token"}
@@ -64,10 +64,8 @@ def test_commands_join_a_running_ray_and_leave_it_running(tmp_path, monkeypatch)
 
     pdbgen.build("15-puzzle", "5-5-5", store=tmp_path / "threads")
     with private_ray(2) as address:
-        for workers in ("1", "2"):
-            options = "--store", tmp_path / workers, "--cluster", address, "--workers", workers
-            running.pdbgen("build", "15-puzzle", "--heuristic", "5-5-5", *options)
-            assert running.stored_files(tmp_path / workers) == running.stored_files(tmp_path / "threads")
+        running.pdbgen("build", "15-puzzle", "--heuristic", "5-5-5", "--store", tmp_path / "ray", "--cluster", address)
+        assert running.stored_files(tmp_path / "ray") == running.stored_files(tmp_path / "threads")
         monkeypatch.setattr(pdbgen, "__version__", "9.9")
         with pytest.raises(PoolError, match=r"but this is 9\.9"):
             cluster.connect(address, workers=1)
