@@ -6,9 +6,10 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session", autouse=True)
-def shared_store(tmp_path_factory):
+def shared_store(tmp_path_factory, worker_id):
     """Keeps tests out of the user's own store. Tests that leave their tables intact share this one."""
-    folder = tmp_path_factory.mktemp("shared")
+    base = tmp_path_factory.getbasetemp()
+    folder = (base if worker_id == "master" else base.parent) / "shared"
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PDBGEN_STORE", str(folder / "store"))
         patch.setenv("PDBGEN_CACHE", str(folder / "cache"))

@@ -136,6 +136,7 @@ def test_what_cannot_run_is_refused_and_leaves_no_job(url, tmp_path, monkeypatch
         jobs.find("../tables", store=tmp_path)
 
 
+@pytest.mark.slow
 def test_kills_of_actors_nodes_and_the_driver_lose_nothing():
     running.require_namespaces()
     sizes = "--kills=3", "--kills-in-build=2", "--tiles=5", "--boards=40"

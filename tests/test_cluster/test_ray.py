@@ -71,7 +71,7 @@ def test_commands_join_a_running_ray_and_leave_it_running(tmp_path, monkeypatch)
             cluster.connect(address, workers=1)
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("number", [pytest.param(signal.SIGTERM, marks=pytest.mark.slow), signal.SIGKILL])
 def test_a_stopped_command_leaves_no_ray_behind(tmp_path, number):
     (tmp_path / "boards.txt").write_text(" ".join(map(str, range(25))) + "\n0 " + " ".join(map(str, range(24, 0, -1))))
     arguments = (
