@@ -155,15 +155,17 @@ def _watched(puzzle: str, states: list[str], heuristic: str) -> tuple[float, flo
 
 def batch_times(options: argparse.Namespace) -> None:
     for puzzle, heuristic, more, runs in (
-        ("15-puzzle", "5-5-5", (), 5),
-        ("24-puzzle", "6-6-6-6x7", ("--walk", 80), 3),
-        ("rubik", "large", ("--walk", 15), 3),
+        ("15-puzzle", "5-5-5", (), 9),
+        ("24-puzzle", "6-6-6-6x7", ("--walk", 80), 9),
+        ("rubik", "large", ("--walk", 15), 9),
+        ("15-puzzle", "manhattan", ("--walk", 70), 3),
     ):
         figures = [_watched(puzzle, _random(puzzle, 1000, options.seed + n, *more), heuristic) for n in range(runs)]
-        errors = [predicted / seconds - 1 for seconds, predicted, _, _ in figures]
-        text = ", ".join(f"{error:+.0%}" for error in errors) + f" of about {figures[0][0]:.0f} s"
+        errors = [abs(predicted / seconds - 1) for seconds, predicted, _, _ in figures]
+        text = f"median {statistics.median(errors):.0%}, worst {max(errors):.0%}"
+        text += f", {sum(error <= 0.25 for error in errors)} of {runs} within; about {figures[0][0]:.0f} s each"
         share = max(each[2] for each in figures)
-        is_met = max(map(abs, errors)) <= 0.25 and share < 0.02
+        is_met = max(errors) <= 0.25 and share < 0.02
         report(f"1,000 of `{puzzle}`, `{heuristic}`", f"{text}; trials {share:.1%}", "25%; 2%", is_met)
 
 

@@ -27,6 +27,8 @@ BLOCK, LOOK_AHEAD = 64, 4096
 _EARLY_SHARE = 0.15
 """Of the time so far, for the trials of instances that are not yet due."""
 _PRIOR_SLOPES, _PRIOR_WEIGHT = (0.5, -1.0), 5.0
+_FREAK_FACTOR = 3
+"""Times have a heavy tail. The longest so far counts towards the pace as at most so many of the next longest."""
 _MOST_LESSONS, _REFRESH_SECONDS = 4096, 0.25
 
 
@@ -40,6 +42,7 @@ class Planner:
         """0 until it is first needed. It never changes after that, so that trials compare."""
         self._finished, self._seconds, self._workers = 0, 0.0, 1
         self._began, self._left = math.inf, (-math.inf, 0.0)
+        self._two_longest = [0.0, 0.0]
         self._trials: dict[int, Trial] = {}
         """This and the next two are by position, for instances that are not finished."""
         self._started: dict[int, float] = {}
@@ -113,7 +116,8 @@ class Planner:
 
     def finish(self, finished: Sequence[tuple[int, Result]], workers: int) -> None:
         self._finished, self._workers = self._finished + len(finished), max(workers, 1)
-        self._seconds += sum(result.seconds for _, result in finished)
+        times = [result.seconds for _, result in finished]
+        self._seconds, self._two_longest = self._seconds + sum(times), sorted([*self._two_longest, *times])[-2:]
         for position, result in finished if self._trials or self._on_trial else ():
             self._on_trial.discard(position)
             self._started.pop(position, None)
@@ -127,12 +131,14 @@ class Planner:
         """For so many unfinished instances."""
         if not self._finished or not instances:
             return None
-        if (now := time.monotonic()) > self._left[0] + _REFRESH_SECONDS:
-            pace = (now - self._began) / self._finished
-            self._left = (
-                now,
-                pace * instances if len(self._lessons) < 4 else self._work_left(instances, now) / self._workers,
-            )
+        now = time.monotonic()
+        if len(self._lessons) < 4:
+            second, longest = self._two_longest
+            freak = max(longest - _FREAK_FACTOR * second, 0) if second else 0
+            elapsed = now - self._began
+            return elapsed * (1 - freak / (self._seconds or 1)) / self._finished * instances
+        if now > self._left[0] + _REFRESH_SECONDS:
+            self._left = now, self._work_left(instances, now) / self._workers
         return max(self._left[1] - (now - self._left[0]), 0)
 
     def _work_left(self, instances: int, now: float) -> float:

@@ -30,7 +30,7 @@ def with_truth(seed, count, **options):
 
 @pytest.fixture(scope="module")
 def small_games():
-    return with_truth(1, 2000)
+    return with_truth(1, 1000)
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)

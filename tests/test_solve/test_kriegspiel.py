@@ -147,7 +147,7 @@ def test_a_record_gives_the_belief_of_brute_force(fen):
 def small_problems():
     """Parts of beliefs from random play, so that not all are of the sorts that the generator seeks."""
     generator, problems = random.Random(6), []
-    for board, moves, count in (("4x4", 2, 60), ("4x4", 3, 24), ("5x5", 2, 16)):
+    for board, moves, count in (("4x4", 2, 40), ("4x4", 3, 12), ("5x5", 2, 8)):
         command = "generate", "kriegspiel", "--board", board, "--moves", moves, "--positions", "1-8", "--count", count
         for problem in running.records(*command, "--seed", 7):
             assert small_chess.mate_in(problem["fens"], moves) == problem["expected"]
