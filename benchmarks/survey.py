@@ -1,7 +1,7 @@
 """Times every command and API call on every kind of instance: small, at the usual size, and at ten times that.
 
-Each is a process of its own, so start-up, parsing and output count. It ends with the worst gaps. Run it on an idle
-machine; it takes about half an hour.
+Each is a process of its own, so start-up, parsing and output count. Ray is running already, but its workers
+are not. It ends with the worst gaps. Run it on an idle machine; it takes about half an hour.
 """
 
 import argparse
@@ -13,10 +13,12 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from cluster.jobs.gateway import Gateway
 from cluster.private_ray import private_ray
+from workers.resources import usable_cores
 
 from harness import PDBGEN, Run, run
 
@@ -69,16 +71,18 @@ _TABLES = {
 
 
 class Survey:
-    def __init__(self, scratch: Path, seed: int) -> None:
-        self.scratch, self.seed = scratch, seed
+    def __init__(self, scratch: Path, seed: int, address: str) -> None:
+        self.scratch, self.seed, self.address, self.is_warming = scratch, seed, address, False
         self.runs: defaultdict[tuple[str, str], list[Run]] = defaultdict(list)
-        self.first_runs: dict[str, tuple[float, float]] = {}
 
     def timer(self, subject: str, **environment: object) -> Callable[..., str]:
         def timed(operation: str, *arguments: object, code: str | None = None) -> str:
+            if self.is_warming and (code or "Ray" in operation):
+                return ""
             command = (sys.executable, "-c", f"import cluster, pdbgen, solve\n{code}") if code else (PDBGEN, *arguments)
             done = run(*command, cwd=self.scratch, statuses=(0,) if code else (0, 1), **environment)
-            self.runs[subject, operation].append(Run(done.seconds, done.peak_bytes, ""))
+            if not self.is_warming:
+                self.runs[subject, operation].append(Run(done.seconds, done.peak_bytes, ""))
             return done.output
 
         return timed
@@ -91,9 +95,9 @@ class Survey:
             folders = {f"PDBGEN_{each}": self.scratch / f"{name}-{each}-{attempt}" for each in ("STORE", "CACHE")}
             kernels = self.scratch / f"{name}-kernels"
             seconds.append(run(PDBGEN, "solve", work.kind, text=text, NUMBA_CACHE_DIR=kernels, **folders).seconds)
-        self.first_runs[name] = seconds[0], seconds[0] - seconds[1]
+        print(f"| {name} | first run | {seconds[0]:.1f} s, of which compiling {seconds[0] - seconds[1]:.1f} s | | |")
 
-    def batch(self, name: str, work: Workload, size: int, has_ray: bool) -> None:
+    def batch(self, name: str, work: Workload, size: int) -> None:
         timed, kind, count = self.timer(name), work.kind, work.counts[size]
         file, out = f"{name}-{size}.txt", f"{name}-{size}.jsonl"
         for stale in self.scratch.glob(f"{out}*"):
@@ -106,8 +110,7 @@ class Survey:
             timed(operation, "solve", kind, file, *heuristic, "--out", out)
         timed("solve --show", "solve", kind, file, *heuristic, "--show")
         timed("solve.batch", code=f"for _ in solve.batch({keywords}): pass")
-        if has_ray:
-            timed("solve on Ray", "solve", kind, file, *heuristic, "--json", "--cluster", "local")
+        timed("solve on Ray", "solve", kind, file, *heuristic, "--json", "--cluster", self.address)
         timed("check", "check", kind, file, "--results", out)
         timed("report", "report", out, out)
         timed("solve.report", code=f"solve.report({out!r}, 'report.tex')")
@@ -135,7 +138,7 @@ class Survey:
         store, copy, other, ray = (tempfile.mkdtemp(dir=self.scratch) for _ in range(4))
         timed = self.timer(f"a table of {name}", PDBGEN_STORE=store)
         table = json.loads(timed("build", "build", puzzle, "--pattern", pattern, "--json"))["name"]
-        timed("build on Ray", "build", puzzle, "--pattern", pattern, "--store", ray, "--cluster", "local")
+        timed("build on Ray", "build", puzzle, "--pattern", pattern, "--store", ray, "--cluster", self.address)
         timed("pdbgen.build", code=f"pdbgen.build({puzzle!r}, patterns=[{pattern!r}], store={other!r})")
         for words in (["list"], ["show", table], ["verify"], ["copy", "--to", copy]):
             timed(f"tables {words[0]}", "tables", *words)
@@ -145,7 +148,8 @@ class Survey:
             timed("solve.select", code=f"solve.select('tiles:5x3', memory={memory!r}, store={other!r})")
         timed("tables remove", "tables", "remove", table)
 
-    def jobs(self, url: str, size: int) -> None:
+    def jobs(self, size: int) -> None:
+        url = Gateway(self.address).url
         timed, count = self.timer("a job"), WORKLOADS["8-puzzle"].counts[size]
         (self.scratch / "job.txt").write_text(run(PDBGEN, "generate", "8-puzzle", "--count", count).output)
         job = timed("solve --detach", "solve", "8-puzzle", "job.txt", "--cluster", url, "--detach").strip()
@@ -155,16 +159,6 @@ class Survey:
         submitted = f"cluster.jobs.submit_batch('8-puzzle', 'job.txt', address={url!r})"
         timed("cluster.jobs", code=f"import cluster.jobs\n(job := {submitted}).wait()\nfor _ in job.results(): pass")
         timed("cluster.connect", code=f"cluster.connect('local', workers={(1, 2, 4)[size]}).close()")
-
-
-def _print_figures(survey: Survey) -> None:
-    print(f"| Subject | Operation | {' | '.join(SIZES)} |\n{'|---' * 5}|")
-    for (subject, operation), runs in survey.runs.items():
-        figures = " | ".join(f"{each.seconds:.2f} s, {each.peak_bytes >> 20} MiB" for each in runs)
-        print(f"| {subject} | `{operation}` | {figures} |")
-    print("\n| First run | Seconds | Of which compiling |\n|---|---|---|")
-    for name, (seconds, compiling) in survey.first_runs.items():
-        print(f"| {name} | {seconds:.1f} | {compiling:.1f} |")
 
 
 def _print_gaps(survey: Survey) -> None:
@@ -182,39 +176,37 @@ def _print_gaps(survey: Survey) -> None:
         print(f"{seconds:6.1f} s  {subject}, {operation}: {taken:.1f} s, where {why}")
 
 
-def _at_each_size(survey: Survey, measure: Callable[[int], None], label: str) -> None:
+def _at_each_size(survey: Survey, measure: Callable[[int], None]) -> None:
     """The first round compiles and builds, and does not count."""
-    print(f"timing {label}", file=sys.stderr, flush=True)
-    earlier = set(survey.runs)
+    earlier, survey.is_warming = len(survey.runs), True
     measure(0)
-    for key in set(survey.runs) - earlier:
-        del survey.runs[key]
+    survey.is_warming = False
     for size in range(len(SIZES)):
         measure(size)
+    for (subject, operation), runs in list(survey.runs.items())[earlier:]:
+        figures = " | ".join(f"{each.seconds:.2f} s, {each.peak_bytes >> 20} MiB" for each in runs)
+        print(f"| {subject} | `{operation}` | {figures} |", flush=True)
 
 
 def main(arguments: Sequence[str]) -> None:
     parts = [*WORKLOADS, *_TABLES, "jobs"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
-    parser.add_argument("--skip", nargs="+", choices=("first-runs", "ray"), default=())
     parser.add_argument("--seed", type=int, default=int.from_bytes(os.urandom(3)))
     parser.add_argument("--csv", type=Path, help="a file for every figure")
     options = parser.parse_args(arguments)
+    print(f"| Subject | Operation | {' | '.join(SIZES)} |\n{'|---' * 5}|")
     with tempfile.TemporaryDirectory() as scratch:
         os.environ |= {"PDBGEN_STORE": f"{scratch}/store", "PDBGEN_CACHE": f"{scratch}/cache"}
-        survey, has_ray = Survey(Path(scratch), options.seed), "ray" not in options.skip
-        for name in options.only:
-            if name in WORKLOADS:
-                _at_each_size(survey, lambda size, name=name: survey.batch(name, WORKLOADS[name], size, has_ray), name)
-                if "first-runs" not in options.skip and not any(WORKLOADS[name].dimensions):
-                    survey.first_run(name, WORKLOADS[name])
-            elif name in _TABLES:
-                _at_each_size(survey, lambda size, name=name: survey.tables(name, size), name)
-            else:
-                with private_ray(2, takes_jobs=True) as address:
-                    _at_each_size(survey, lambda size, address=address: survey.jobs(Gateway(address).url, size), name)
-    _print_figures(survey)
+        with private_ray(usable_cores(), takes_jobs=True) as address:
+            survey = Survey(Path(scratch), options.seed, address)
+            for name in options.only:
+                if name in WORKLOADS:
+                    _at_each_size(survey, partial(survey.batch, name, WORKLOADS[name]))
+                    if not any(WORKLOADS[name].dimensions):
+                        survey.first_run(name, WORKLOADS[name])
+                else:
+                    _at_each_size(survey, partial(survey.tables, name) if name in _TABLES else survey.jobs)
     _print_gaps(survey)
     if options.csv:
         with options.csv.open("w", newline="") as stream:

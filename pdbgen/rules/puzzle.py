@@ -2,7 +2,6 @@
 
 import bisect
 import functools
-import itertools
 import random
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -11,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from pdbgen.errors import InputError
 from pdbgen.puzzle import HUGE, Puzzle, Recipe, classes_of, members_of, words_in
-from pdbgen.rules.system import Rule, RuleSystem, bound_by
+from pdbgen.rules.matching import Matcher
+from pdbgen.rules.system import RuleSystem, bound_by
 from pdbgen.rules.table import RuleTable, ValueMaps
 from pdbgen.tables import EXACT
 from storage.cache import NodeCache
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from pdbgen.estimating import Estimator
 
 _SIZES = {"small": 1 << 19, "medium": 1 << 23, "large": 1 << 27, HUGE: 1 << 31}
-_MOST_TABLES, _MOST_CHOICES = 4, 256
+_MOST_TABLES = 4
 
 
 @dataclass(frozen=True)
@@ -88,10 +88,17 @@ class RulePuzzle(Puzzle):
     def is_goal(self, state: bytes) -> bool:
         return any(bound_by(goal, state) is not None for goal in self.system.goals)
 
+    @functools.cached_property
+    def _forwards(self) -> Matcher:
+        return Matcher(self.system, self.system.rules)
+
+    @functools.cached_property
+    def _backwards(self) -> Matcher:
+        return Matcher(self.system, [rule.undone for rule in self.system.rules])
+
     def moves_from(self, state: bytes) -> Iterator[tuple[str, bytes, int]]:
-        for name, (before, after, cost) in zip(self.rule_names, self.system.rules, strict=True):
-            if (values := bound_by(before, state)) is not None:
-                yield name, bytes(values.get(term, term) for term in after), cost
+        for number, after in self._forwards.outcomes(state):
+            yield self.rule_names[number], after, self.system.rules[number].cost
 
     def start_of_walk(self, generator: random.Random) -> bytes:
         goal = generator.choice(self.system.goals)
@@ -99,17 +106,7 @@ class RulePuzzle(Puzzle):
         return bytes(values.get(term, term) for term in goal)
 
     def predecessors(self, state: bytes) -> list[bytes]:
-        found = ((rule, bound_by(rule.after, state)) for rule in self.system.rules)
-        undone = (
-            Rule(tuple(state), tuple(values.get(term, term) for term in rule.before), 0)
-            for rule, values in found
-            if values is not None
-        )
-        return [
-            bytes(outcome.after)
-            for rule in undone
-            for outcome in itertools.islice(self.system.outcomes(rule), _MOST_CHOICES)
-        ]
+        return [before for _, before in self._backwards.outcomes(state)]
 
     def _table(self, value_maps: ValueMaps) -> RuleTable:
         return RuleTable(self.name, self.system, value_maps)
