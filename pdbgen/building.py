@@ -7,9 +7,9 @@ from pathlib import Path
 
 from pdbgen.capacity import Capacity
 from pdbgen.events import Listener, Notice, ignore
+from pdbgen.notation import Pattern
 from pdbgen.puzzles import heuristics_of
 from pdbgen.tables import Table
-from pdbgen.tiles.patterns import Pattern
 from pdbgen.tiles.puzzle import Goal
 from storage.files import Location
 from storage.tables import StoredTable, TableStore

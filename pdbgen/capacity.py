@@ -12,6 +12,7 @@ from storage.tables import TableStore
 from workers.pool import Pool
 
 Tables = TypeVar("Tables", bound=TableSet)
+_SEARCH_SHARE = 0.8
 _STORED_BYTES_PER_ENTRY = 2.5 / 8
 
 
@@ -24,6 +25,10 @@ class Capacity:
     @classmethod
     def of(cls, store: TableStore, pool: Pool, memory: int | str | None) -> "Capacity":
         return cls(store, pool.memory() if memory is None else parse_size(memory), pool.size)
+
+    def search_share(self, instances: int) -> int:
+        """The memory for each worker's search, where an instance uses only one and so others may be idle."""
+        return int(self.memory * _SEARCH_SHARE) // min(self.workers, max(instances, 1))
 
     def missing(self, tables: Sequence[Table]) -> list[Table]:
         return [table for table in tables if table.name not in self.store]

@@ -15,6 +15,8 @@ from workers.resources import usable_cores
 
 NO_PATH = 1 << 40
 """The value of an unreachable entry."""
+NOT_A_STATE = -1
+"""In place of an estimate."""
 NO_PATH_MESSAGE = "a table shows that no moves lead from it to a goal"
 NO_RESIDUE, MEMOS_PER_WORD = 3, 4
 _QUARTER = LINE_ENTRIES // 4

@@ -7,15 +7,15 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
+from pdbgen.entries import NOT_A_STATE
 from pdbgen.kernels.compiling import Routine, kernel
 from pdbgen.kernels.intrinsics import on_stack, pointer, shifted
 from pdbgen.kernels.structs import Struct, function_pointer, struct, struct_at
 from pdbgen.puzzles import MAX_CELLS
-from pdbgen.tiles.lookup import NOT_A_BOARD
 from pdbgen.tiles.reader import GROUP, Reader, estimate_group
 
 ESTIMATE = types.int64(types.int64, types.CPointer(types.int64))
-"""From a puzzle's own context and a state's cells, to the estimate, or to NOT_A_BOARD."""
+"""From a puzzle's own context and a state's cells, to the estimate, or to NOT_A_STATE."""
 
 
 @struct
@@ -54,7 +54,7 @@ def estimate(address: int, board: Any) -> int:
     """What the handle at `heuristic.address` gives for a flat array of integers, or -1 if that is not a state."""
     head, cells = struct_at(Head, address), on_stack(MAX_CELLS)
     if len(board) != head.cells:
-        return NOT_A_BOARD
+        return NOT_A_STATE
     for cell in range(head.cells):
         cells[cell] = board[cell]
     if head.context:

@@ -4,10 +4,10 @@ import shlex
 from collections.abc import Sequence
 
 from pdbgen.heuristic import Heuristic, PuzzleHeuristic
+from pdbgen.notation import Pattern
 from pdbgen.puzzle import ZERO, Recipe, pattern_texts
 from pdbgen.puzzles import heuristics_of
 from pdbgen.tiles.handle import TileHeuristic
-from pdbgen.tiles.patterns import Pattern
 from pdbgen.tiles.presets import MANHATTAN
 from pdbgen.tiles.puzzle import Goal
 from storage.errors import MissingTableError

@@ -10,10 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pdbgen.errors import InputError, unknown_name
+from pdbgen.notation import Pattern, split_words
 from pdbgen.repertoire import Repertoire, spelling_of
 from pdbgen.tables import AUTO, BEST, EXACT, Table
-from pdbgen.tiles.notation import split_words
-from pdbgen.tiles.patterns import Pattern
 from storage.cache import NodeCache
 from storage.tables import TableStore
 

@@ -10,10 +10,10 @@ from pdbgen.errors import InputError, unknown_name
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
+    from pdbgen.notation import Pattern
     from pdbgen.puzzle import Puzzle, Recipes
     from pdbgen.tables import Table
     from pdbgen.tiles.naming import Catalogues
-    from pdbgen.tiles.patterns import Pattern
     from pdbgen.tiles.puzzle import Goal
 
 TILE_NAMES = ("8-puzzle", "15-puzzle", "24-puzzle", "tiles:WxH")

@@ -8,7 +8,7 @@ from typing import Any
 
 from pdbgen.errors import InputError
 from pdbgen.events import Listener, Notice, Progress, ignore
-from pdbgen.tiles.patterns import Pattern
+from pdbgen.notation import Pattern
 from pdbgen.tiles.puzzle import Goal
 from solve.bundles import Packed
 from solve.feed import SAMPLE_SIZE, Feed

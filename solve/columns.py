@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from pdbgen.errors import InputError
 from pdbgen.keys import refuse_slips
-from pdbgen.tiles.notation import split_words
+from pdbgen.notation import split_words
 from solve.json_records import ID_NAMES, Reader, name_in
 from solve.kind import Instance
 from solve.lines import MAX_STATE_LINE

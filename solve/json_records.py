@@ -12,9 +12,8 @@ import orjson
 from pdbgen.errors import InputError
 from pdbgen.events import Listener, Notice
 from pdbgen.keys import refuse_slips, without_repeats
-from solve.formats import MAX_TITLE_LINES
 from solve.kind import Instance
-from solve.lines import NOT_UTF8
+from solve.lines import MAX_TITLE_LINES, NOT_UTF8
 from solve.sources import MAX_LINE, Source
 
 ID_NAMES = ("id", "name", "number", "no", "no.", "#", "instance", "label", "index", "idx")

@@ -11,7 +11,7 @@ from pdbgen.building import BuiltTable
 from pdbgen.capacity import Capacity
 from pdbgen.errors import InputError
 from pdbgen.events import Listener
-from pdbgen.tiles.patterns import Pattern
+from pdbgen.notation import Pattern
 from pdbgen.tiles.puzzle import Goal
 from solve.prediction.records import Subject
 from solve.resident import Standing

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 from typing import cast
 
 from pdbgen import puzzles
@@ -44,6 +45,11 @@ def family_of(name: str) -> Family | None:
     """A file that has no other meaning is taken for a definition."""
     named = (each for each in _FAMILIES if re.fullmatch(each.pattern or each.names[0], str(name).strip().lower()))
     return next(named, _PUZZLES if os.path.isfile(name) else None)  # noqa: PTH113 (it may be too long for a name)
+
+
+def is_definition(name: str, folder: Path = Path()) -> bool:
+    """Whether it names a file there, and not a built-in kind."""
+    return os.path.isfile(folder / name) and family_of(name) in (None, _PUZZLES)  # noqa: PTH113
 
 
 def known_names(only_puzzles: bool = False) -> list[str]:

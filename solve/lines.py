@@ -7,6 +7,7 @@ from typing import NamedTuple
 from solve.kind import Instance
 
 MAX_STATE_LINE = 1 << 16
+MAX_TITLE_LINES = 10
 COMMENT_MARKS = ("#", "//", '"#', "```")
 TOO_LONG = f"the line has over {MAX_STATE_LINE:,} characters, the limit"
 NOT_UTF8 = "it is not UTF-8 text; save the file as UTF-8"

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from solve.kind import Kind, Options
-from solve.kinds import open_kind
+from solve.kinds import is_definition, open_kind
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,11 @@ class Origin:
         def relative(name: str) -> str:
             return os.path.relpath(os.path.realpath(name), folder.resolve()) if os.path.exists(name) else name  # noqa: PTH110
 
-        return replace(self, kind=relative(self.kind), instances=list(map(relative, self.instances)))
+        return replace(
+            self,
+            kind=relative(self.kind) if is_definition(self.kind) else self.kind,
+            instances=list(map(relative, self.instances)),
+        )
 
     def found_in(self, folder: Path) -> "Origin":
         """The inverse of `seen_from`."""
@@ -37,7 +41,11 @@ class Origin:
         def whole(name: str) -> str:
             return str(folder / name) if os.path.exists(folder / name) else name  # noqa: PTH110 (it may be too long)
 
-        return replace(self, kind=whole(self.kind), instances=list(map(whole, self.instances)))
+        return replace(
+            self,
+            kind=whole(self.kind) if is_definition(self.kind, folder) else self.kind,
+            instances=list(map(whole, self.instances)),
+        )
 
     def open_kind(self) -> Kind:
         return open_kind(self.kind, Options(goal=self.goal, choices=self.choices))

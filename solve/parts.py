@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pdbgen.errors import InputError
+from storage.journal import journal_beside
 
 
 @dataclass(frozen=True)
@@ -30,10 +31,6 @@ class Part:
 
     def place_in_whole(self, position: int) -> int:
         return position * self.count + self.number - 1
-
-
-def journal_beside(results: Path) -> Path:
-    return results.with_name(f"{results.name}.journal")
 
 
 def journals_of(locations: Sequence[Path]) -> list[Path]:

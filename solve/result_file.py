@@ -10,11 +10,11 @@ from pdbgen.errors import InputError
 from solve.bundles import Packed
 from solve.formats import csv_rows, json_lines
 from solve.origins import Origin
-from solve.parts import Part, journal_beside
+from solve.parts import Part
 from solve.result_log import ResultLog
 from solve.results import Result
 from storage.files import PARTIAL_SUFFIX, write_all
-from storage.journal import Journal, MismatchError, read_finished
+from storage.journal import Journal, MismatchError, journal_beside, read_finished
 
 SUFFIXES = (".jsonl", ".csv")
 

@@ -33,6 +33,10 @@ def _checked(line: bytes) -> bytes | None:
     return line[9:-1] if _line(line[9:-1]) == line else None
 
 
+def journal_beside(results: Path) -> Path:
+    return results.with_name(f"{results.name}.journal")
+
+
 def read_finished(path: Path) -> tuple[Mapping[str, Any], Iterator[tuple[int, bytes]]]:
     """Another run's stamp, and each position with its final result. That run may still be writing."""
 

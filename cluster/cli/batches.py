@@ -8,7 +8,8 @@ from typing import Any
 
 import click
 
-from cluster.cli import completion, jobs, options
+from cluster.cli import completion, options
+from cluster.cli.attending import announce, attend
 from cluster.cli.display import Display, counted
 from cluster.cli.kind_commands import KindCommand
 from cluster.cli.printing import ResultPrinter, in_full
@@ -97,7 +98,7 @@ def solve(
             job = send_batch(kind, choices, sources, site.address, site.store, limits, part=part, earlier=earlier)
             if result_file is not None:
                 result_file.close()
-            return jobs.announce(job, as_json) if site.detach else jobs.attend(job, out, fields, as_json)
+            return announce(job, as_json) if site.detach else attend(job, out, fields, as_json)
         pool = stack.enter_context(site.pool())
         feed, drawing = Feed.of_sources(opened, sources, display), dot and stack.enter_context(dot.open("wb"))
         instances = iter(feed.read_ahead() if show or dot else [])

@@ -51,7 +51,7 @@ def generate(kind: str, count: int, seed: int | None, as_json: bool, **choices: 
 
     opened = open_kind(kind, Options.of(**choices))
     seed = secrets.randbits(32) if seed is None else seed
-    click.echo(f"generating {opened.title}, seed {seed}", err=True)
+    click.echo(printable(f"generating {opened.title}, seed {seed}"), err=True)
     for group in _in_groups(enumerate(itertools.islice(opened.generate(seed), count), 1)):
         if as_json:
             print_json({"id": str(number), **opened.as_json(problem)} for number, problem in group)
@@ -85,13 +85,13 @@ def check(kind: str, files: tuple[str, ...], results_file: str, as_json: bool, *
     """
     from solve.checking import check_results
     from solve.feed import Feed, sources_for
-    from solve.formats import read_records, result_of
     from solve.kind import Options
     from solve.kinds import open_kind
+    from solve.result_reading import read_results, result_of
     from solve.sources import sources_of
 
     result_type = open_kind(kind, Options.of(**choices)).result_type
-    results = (result_of(record, result_type) for each in sources_of([results_file]) for record in read_records(each))
+    results = (result_of(record, result_type) for each in sources_of([results_file]) for record in read_results(each))
     first = list(itertools.islice(results, 1))
     if "goal" in choices:
         choices["goal"] = choices["goal"] or next((str(each.goal) for each in first if each.goal), None)

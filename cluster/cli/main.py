@@ -8,7 +8,7 @@ from contextlib import suppress
 import click
 
 import pdbgen
-from cluster.cli import batches, completion, instances, jobs, predictions, reports, tables
+from cluster.cli import batches, builds, completion, instances, jobs, predictions, reports, tables
 from cluster.cli.display import printable
 from cluster.cli.signals import Stopped, stop_on_signals
 from pdbgen.shadowing import shadows
@@ -37,7 +37,7 @@ def cli() -> None:
 
 
 for _command in (
-    tables.build,
+    builds.build,
     batches.solve,
     instances.generate,
     instances.check,

@@ -101,7 +101,7 @@ def _table(kind: "Kind", results: Sequence["Result"], chosen: Sequence[str] | No
     for result in results:
         rows.append([cell(result, field) for field in fields])
         details = [] if chosen else (result.solutions or [])[1:]
-        rows += [[*[""] * (len(fields) - 1), solution] for solution in details]
+        rows += [[*[""] * (len(fields) - 1), printable(solution)] for solution in details]
         for each in [] if chosen else result.iterations or []:
             rows.append(["", "  bound", str(each["bound"]), f"{each['nodes']:,}", "", ""])
     return "\n".join(map(line, rows))

@@ -39,6 +39,7 @@ class _ReportCommand(KindCommand):
     shell_complete=completion.kinds,
     help="What was solved, if no journal lies beside the results.",
 )
+@click.option("--goal", metavar="GOAL", help="With --kind, for tiles. Default: the one that the results name.")
 @click.option(
     "--instances", multiple=True, type=options.FILE, metavar="FILE", help="If they have moved, or were piped."
 )

@@ -6,7 +6,7 @@ from typing import cast
 import numpy as np
 from numpy.typing import NDArray
 
-from pdbgen.entries import Entries, memo_words, open_entries, residue_at, value_beside
+from pdbgen.entries import NOT_A_STATE, Entries, memo_words, open_entries, residue_at, value_beside
 from pdbgen.estimating import ESTIMATE, Estimator
 from pdbgen.hanoi.puzzle import MAX_PEGS, Hanoi
 from pdbgen.hanoi.table import HanoiTable
@@ -14,7 +14,6 @@ from pdbgen.kernels.compiling import helper, kernel, routine
 from pdbgen.kernels.intrinsics import Pointer, extract_bits, on_stack
 from pdbgen.kernels.structs import Struct, struct, struct_at
 from pdbgen.puzzle import Recipe
-from pdbgen.tiles.lookup import NOT_A_BOARD
 from storage.cache import NodeCache
 from storage.forms import Form
 from storage.tables import TableStore
@@ -147,7 +146,7 @@ def _estimate(address: int, cells: Pointer) -> int:
     towers, state = struct_at(Towers, address), 0
     for disc in range(towers.discs):
         if not 0 <= cells[disc] < towers.pegs:
-            return NOT_A_BOARD
+            return NOT_A_STATE
         state |= cells[disc] << disc * towers.peg_bits
     return estimate_packed(towers, state, cells, cells)
 

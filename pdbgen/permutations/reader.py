@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pdbgen.entries import NO_PATH
+from pdbgen.entries import NO_PATH, NOT_A_STATE
 from pdbgen.estimating import ESTIMATE, Estimator
 from pdbgen.kernels.compiling import helper, routine, subroutine
 from pdbgen.kernels.intrinsics import Pointer, address_of, on_stack, pointer_at
@@ -12,7 +12,6 @@ from pdbgen.permutations.groups import MAX_POINTS
 from pdbgen.permutations.lookup import OpenViews, greatest_value
 from pdbgen.permutations.puzzle import GAP, PermutationPuzzle, uses_inverses
 from pdbgen.puzzle import Recipe
-from pdbgen.tiles.lookup import NOT_A_BOARD
 from storage.cache import NodeCache
 from storage.tables import TableStore
 
@@ -62,7 +61,7 @@ def estimator_of(puzzle: PermutationPuzzle, recipe: Recipe, store: TableStore, c
 def _estimate(address: int, cells: Pointer) -> int:
     state = pointer_at(address_of(on_stack(_STATE_WORDS)), np.uint8)
     is_state = _read_state(struct_at(_Context, address), cells, state)
-    return estimate_permutation(address, state, NO_PATH) if is_state else NOT_A_BOARD
+    return estimate_permutation(address, state, NO_PATH) if is_state else NOT_A_STATE
 
 
 @subroutine

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pdbgen.bfs.space import ROW_STATES
-from pdbgen.entries import NO_PATH, NO_RESIDUE, Entries, memo_words, open_entries, residue_at, value_beside
+from pdbgen.entries import NO_PATH, NO_RESIDUE, NOT_A_STATE, Entries, memo_words, open_entries, residue_at, value_beside
 from pdbgen.estimating import ESTIMATE, Estimator
 from pdbgen.kernels.compiling import helper, kernel, routine
 from pdbgen.kernels.intrinsics import Pointer, on_stack, pointer
@@ -17,7 +17,6 @@ from pdbgen.rules.machine import Machine, Numbering, number_of, numbering_of
 from pdbgen.rules.space import list_earlier
 from pdbgen.rules.system import MAX_VALUES, MAX_VARIABLES, RuleSystem
 from pdbgen.rules.table import RuleTable
-from pdbgen.tiles.lookup import NOT_A_BOARD
 from storage.cache import NodeCache
 from storage.forms import Form
 from storage.tables import TableStore
@@ -128,7 +127,7 @@ def _estimate(address: int, cells: Pointer) -> int:
         counts[value] = 0
     for variable in range(whole.variables):
         if not 0 <= cells[variable] < whole.sizes[variable]:
-            return NOT_A_BOARD
+            return NOT_A_STATE
         counts[cells[variable]] += 1
     for value in range(whole.sizes[0] * whole.is_arranged):
         if counts[value] != whole.counts[value]:

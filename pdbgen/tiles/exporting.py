@@ -16,13 +16,13 @@ from pdbgen.errors import CapacityError, InputError
 from pdbgen.events import Listener, Progress
 from pdbgen.kernels.compiling import kernel
 from pdbgen.kernels.intrinsics import lowest_bit, on_stack, pointer_at
+from pdbgen.notation import Pattern
 from pdbgen.puzzles import is_tiles
 from pdbgen.sizes import format_size
 from pdbgen.tiles.catalogue import Catalogue, Sum, View
 from pdbgen.tiles.classic import ClassicCatalogue, both_halves
 from pdbgen.tiles.lookup import OpenCatalogue, TileLookup, entry_of
 from pdbgen.tiles.naming import Catalogues
-from pdbgen.tiles.patterns import Pattern
 from pdbgen.tiles.puzzle import Goal, TilePuzzle
 from pdbgen.tiles.table import TileTable
 from storage.cache import NodeCache

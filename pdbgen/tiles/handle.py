@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pdbgen.entries import NOT_A_STATE
 from pdbgen.errors import InputError
 from pdbgen.estimating import estimate, estimates_of
 from pdbgen.heuristic import Heuristic
 from pdbgen.tiles.catalogue import Catalogue
-from pdbgen.tiles.lookup import NOT_A_BOARD, OpenCatalogue
+from pdbgen.tiles.lookup import OpenCatalogue
 from pdbgen.tiles.notation import board_from
 from pdbgen.tiles.reader import reader_of
 from storage.cache import NodeCache
@@ -41,8 +42,8 @@ class TileHeuristic(Heuristic):
             try:
                 value = estimate(self.address, bytes(boards.tolist() if kind is np.ndarray else boards))
             except (TypeError, ValueError):
-                value = NOT_A_BOARD
-            if value != NOT_A_BOARD:
+                value = NOT_A_STATE
+            if value != NOT_A_STATE:
                 return value
         return self._of_any_form(boards)
 
@@ -60,7 +61,7 @@ class TileHeuristic(Heuristic):
 
     def _estimates(self, boards: NDArray[Any]) -> NDArray[np.int64]:
         estimates = estimates_of(self.address, boards)
-        for row in np.flatnonzero(estimates == NOT_A_BOARD)[:1]:
+        for row in np.flatnonzero(estimates == NOT_A_STATE)[:1]:
             try:
                 board_from(boards[row], self._grid)
             except InputError as error:

@@ -22,7 +22,6 @@ from workers.resources import usable_cores
 
 ROW = 64
 """The length of the small tables by tile or cell: one vector."""
-NOT_A_BOARD = -1
 NEVER_ENOUGH = 1 << 30
 
 _ADDRESSES = ("entries", "ranks", "regions", "rows")

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pdbgen.errors import InputError, unknown_name
+from pdbgen.notation import Pattern
 from pdbgen.repertoire import Repertoire, spelling_of
 from pdbgen.tables import AUTO, BEST, EXACT
 from pdbgen.tiles.catalogue import WEAK_NAMES, Catalogue
 from pdbgen.tiles.classic import ClassicCatalogue, classic_names
-from pdbgen.tiles.patterns import Partition, Pattern, format_partition, parse_partition, read_partitions
+from pdbgen.tiles.patterns import Partition, format_partition, parse_partition, read_partitions
 from pdbgen.tiles.presets import presets
 from pdbgen.tiles.puzzle import TilePuzzle
 from storage.files import StorePath

@@ -7,14 +7,10 @@ from itertools import accumulate, chain
 from typing import Any
 
 from pdbgen.errors import InputError
+from pdbgen.notation import split_words
 from pdbgen.tiles.grid import Grid
 
 BLANK_MARKS = ("_", "x", "X", "-", "*")
-_SEPARATORS = str.maketrans(dict.fromkeys(",;:|/()[]{}\"'\u201c\u201d\u2018\u2019", " "))
-
-
-def split_words(text: str) -> list[str]:
-    return text.translate(_SEPARATORS).split()
 
 
 def format_board(board: Iterable[int]) -> str:

@@ -6,10 +6,10 @@ from numbers import Integral
 from pathlib import Path
 
 from pdbgen.errors import InputError
+from pdbgen.notation import Pattern
 from pdbgen.tiles.puzzle import TilePuzzle
 from storage.files import StorePath
 
-Pattern = str | Iterable[int]
 Partition = tuple[tuple[int, ...], ...]
 
 MAX_FILE_BYTES = 1 << 20

@@ -2,20 +2,12 @@
 
 import numpy as np
 
+from pdbgen.entries import NOT_A_STATE
 from pdbgen.kernels.compiling import helper, subroutine
 from pdbgen.kernels.intrinsics import Pointer, address_of, lowest_bit, on_stack, pointer, pointer_at, record_at, shifted
 from pdbgen.kernels.structs import Int64s, Struct, UInt8s, struct
 from pdbgen.tiles.index import place_tile
-from pdbgen.tiles.lookup import (
-    NOT_A_BOARD,
-    ROW,
-    VIEW,
-    TileLookup,
-    ViewRecord,
-    add_to_sums,
-    cycles_without_blank,
-    entry_at,
-)
+from pdbgen.tiles.lookup import ROW, VIEW, TileLookup, ViewRecord, add_to_sums, cycles_without_blank, entry_at
 
 GROUP, _CELLS, _SUMS = 64, 32, 64
 _GROUP_WORDS, _GROUP_SUMS = GROUP * _CELLS // 8, GROUP * _SUMS
@@ -70,7 +62,7 @@ def estimate_group(reader: Reader, tiles: Pointer, count: int, out: Pointer) -> 
         greatest = 0
         for number in range(reader.sum_count):
             greatest = max(greatest, sums[board * sum_count + number])
-        out[board] = greatest if sound >> board & 1 else NOT_A_BOARD
+        out[board] = greatest if sound >> board & 1 else NOT_A_STATE
 
 
 @helper

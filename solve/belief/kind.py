@@ -16,7 +16,6 @@ from solve.sources import Source
 
 MAX_LIMIT = 10**9
 LEAST_MEMORY = 1 << 18
-_USUAL_MEMORY_SHARE = 0.8
 GUIDE = Guide("problems.jsonl", ALGORITHMS)
 MAX_DEPTH_CHOICE = Choice("max_depth", int, "N", "The deepest plan to look for. It overrides the file.", least=0)
 
@@ -63,7 +62,7 @@ class BeliefKind(Kind):
         from solve.belief.solver import Terms, belief_solver
 
         domain, capacity = self._domain, setting.capacity
-        memory = int(capacity.memory * _USUAL_MEMORY_SHARE) // min(capacity.workers, max(count, 1))
+        memory = capacity.search_share(count)
         terms = Terms(self._algorithm, domain.has_tries, domain.limit_key, max(memory, LEAST_MEMORY))
         return partial(belief_solver, terms, domain.parse(domain.example, 0, "the example"), setting.timeout)
 

@@ -32,7 +32,6 @@ CHOICES = (
     Choice("capsules", int, "N", "Default: none.", 0, _GENERATE),
     Choice("loops", int, "PERCENT", f"Of the inner walls, to knock out. Default: {Design.loops}.", 0, _GENERATE),
 )
-_USUAL_MEMORY_SHARE = 0.8
 
 
 class PacmanKind(Kind):
@@ -71,11 +70,9 @@ class PacmanKind(Kind):
         from solve.pacman.solvers import classic_solver, exact_solver
 
         capacity = setting.capacity
-        memory = int(capacity.memory * _USUAL_MEMORY_SHARE) // capacity.workers
-        if self._algorithm == AUTO:  # a maze stays on one worker, so idle ones need no share
-            return partial(
-                exact_solver, self.rules, memory * max(capacity.workers // max(count, 1), 1), setting.timeout
-            )
+        if self._algorithm == AUTO:
+            return partial(exact_solver, self.rules, capacity.search_share(count), setting.timeout)
+        memory = capacity.search_share(capacity.workers)  # idle workers may join a search
         return partial(classic_solver, STRATEGIES[self._algorithm], self.rules, memory, setting.timeout)
 
     def restore(self, instance: Instance, saved: Mapping[str, Any], setting: Setting) -> Unfinished:

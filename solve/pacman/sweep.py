@@ -16,9 +16,10 @@ from pdbgen.kernels.compiling import helper, kernel
 from pdbgen.kernels.intrinsics import lowest_bit, on_stack, pointer, prefetch, scrambled, shifted
 from pdbgen.kernels.structs import Struct, struct, struct_at
 from solve.pacman.frontier import ENDED, FLAGS, LENGTH_SHIFT, SLOTS, slots_with, unbeaten
-from solve.pacman.network import Corridor, Network, Use
+from solve.pacman.network import Corridor, Network
 from solve.pacman.ordering import Order
 from solve.pacman.turns import Best, Turns
+from solve.pacman.uses import Use
 
 _USE_BITS = 4
 _MAX_STATES = 1 << 32 - _USE_BITS

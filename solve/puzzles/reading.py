@@ -9,10 +9,19 @@ from pdbgen.errors import InputError
 from pdbgen.events import Listener, Notice
 from pdbgen.puzzle import ImpossibleError, Puzzle
 from solve.columns import Columns, Form
-from solve.formats import MAX_TITLE_LINES
 from solve.json_records import TOO_DEEP, fields_of, name_in, opens_document, read_record, read_records, refuse_misspelt
 from solve.kind import Instance
-from solve.lines import COMMENT_MARKS, MAX_STATE_LINE, NOT_UTF8, TOO_LONG, Trailed, is_next, opening_of, resolved
+from solve.lines import (
+    COMMENT_MARKS,
+    MAX_STATE_LINE,
+    MAX_TITLE_LINES,
+    NOT_UTF8,
+    TOO_LONG,
+    Trailed,
+    is_next,
+    opening_of,
+    resolved,
+)
 from solve.sources import Source
 
 STATE_NAMES = (

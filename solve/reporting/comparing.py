@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from solve.reporting.runs import Numbers, Run
 
 Places = NDArray[np.int64]
-_VALUE_TOLERANCE = 1e-6
-"""Well above the error that a game's result may have."""
+_VALUE_TOLERANCE = 2e-9
+"""The error that two games' results may have together."""
 
 
 @dataclass

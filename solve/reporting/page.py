@@ -8,7 +8,6 @@ from importlib.resources import files
 from xml.etree.ElementTree import Element, tostring
 
 import pdbgen
-from solve.formats import Record
 from solve.reporting import charts
 from solve.reporting.comparing import Pairing
 from solve.reporting.markup import tag
@@ -16,6 +15,7 @@ from solve.reporting.runs import EFFORTS, MEASURES, Run
 from solve.reporting.tables import Table, rounded
 from solve.reporting.typesetting import as_csv, as_latex
 from solve.reporting.walkthrough import Walkthrough
+from solve.result_reading import Record
 
 _LONGEST_TEXT = 200
 Shown = tuple[Run, Record, Walkthrough]
@@ -37,9 +37,9 @@ def page_of(
     costs = [tag("details", tag("summary", "Counts by cost"), table) for table in tabled("costs")]
     scatters = _gallery(charts.scatter(pair, key, colours[pair.other.name]) for pair in pairs for key in EFFORTS)
     sections = {
-        "Summary": tabled("summary", "settings"),
+        "Summary": [*tabled("summary", "settings"), *(tag("p", each) for each in remarks)],
         "Distributions": [*(legend if spreads else []), *spreads, *tabled("distributions"), *costs],
-        "Comparison": [*(tag("p", each) for each in remarks), *tabled("comparison"), *scatters, *tabled("differences")],
+        "Comparison": [*tabled("comparison"), *scatters, *tabled("differences")],
         "Solutions": [tag("article", *_solution(*each)) for each in solutions],
         "Hardest instances": tabled("hardest"),
     }

@@ -1,6 +1,7 @@
 """`solve.report`: result files in, a page and tables out."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,10 +12,10 @@ from pdbgen.events import Listener, Notice, ignore
 from pdbgen.tiles.puzzle import Goal
 from solve.kind import Options
 from solve.origins import Origin
-from solve.parts import journal_beside
 from solve.result_file import SUFFIXES
 from solve.sources import Source, sources_of
 from storage.files import Location, write_whole
+from storage.journal import journal_beside
 
 if TYPE_CHECKING:
     from solve.reporting.page import Shown
@@ -23,6 +24,9 @@ if TYPE_CHECKING:
 
 MAX_RUNS, MAX_SHOWN = 200, 100
 TABLES = ("summary", "settings", "distributions", "costs", "comparison", "differences", "hardest")
+_TABLE_HEADER = re.compile(
+    rb"run,(instances|kind|base|id,status)\b|measure,run,|id,run,base,|cost( from)?,(?!.*\bid\b)"
+)
 _PAGES, _CSV, _LATEX = (".html", ".htm"), ".csv", ".tex"
 
 
@@ -74,10 +78,11 @@ def report(
         if not any(name in run.kept for run in runs):
             raise InputError(f"no result has the id {name!r}")
     pairs, remarks = pairings(runs)
+    remarks += [f"{run.name} has no statuses, so any timeouts count as solved." for run in runs if run.lacks_statuses]
     for remark in remarks:
         listener(Notice(remark))
     tables = tables_of(runs, pairs)
-    if table is not None and not tables[table].rows:
+    if table is not None and targets and not tables[table].rows:
         raise InputError(f"for these results the table {table} is empty")
     for target in targets:
         if target.suffix.lower() in _PAGES:
@@ -100,7 +105,7 @@ def _result_sources(locations: Sequence[str]) -> list[Source]:
         source
         for location in locations
         for source in sources_of([location])
-        if source.suffix in SUFFIXES or not Path(location).is_dir()
+        if not Path(location).is_dir() or (source.suffix in SUFFIXES and not _is_a_table(Path(source.name)))
     ]
     if not 0 < len(sources) <= MAX_RUNS:
         raise InputError(f"a report takes 1 to {MAX_RUNS} files ending in .jsonl or .csv, not {len(sources):,}")
@@ -114,6 +119,14 @@ def _require_writable(target: Path, sources: Sequence[Source]) -> None:
         raise InputError(f"there is no folder {target.parent} for {target.name}")
     if journal_beside(target).exists() or any(target.resolve() == Path(each.name).resolve() for each in sources):
         raise InputError(f"{target} holds results, which the report would overwrite; give it another name")
+    if target.suffix.lower() == _CSV and target.is_file() and target.stat().st_size and not _is_a_table(target):
+        raise InputError(f"{target} exists, and is not a report's table; delete it, or give another name")
+
+
+def _is_a_table(file: Path) -> bool:
+    """Instances and results are CSV too."""
+    with file.open("rb") as stream:
+        return _TABLE_HEADER.match(stream.readline(1 << 16)) is not None
 
 
 def _names(sources: Sequence[Source]) -> list[str]:

@@ -12,11 +12,10 @@ from numpy.typing import NDArray
 
 from pdbgen.errors import InputError
 from pdbgen.events import Listener, Progress
-from solve.formats import Record, read_records
 from solve.origins import Origin
-from solve.parts import journal_beside
+from solve.result_reading import UNKNOWN, Record, read_results
 from solve.sources import Source
-from storage.journal import MismatchError, read_header
+from storage.journal import MismatchError, journal_beside, read_header
 
 MEASURES = ("cost", "value", "nodes", "steps", "seconds")
 EFFORTS = MEASURES[2:]
@@ -37,6 +36,7 @@ class Run:
     statuses: NDArray[np.uint8]
     status_names: Sequence[str]
     optimal: NDArray[np.bool_]
+    """Unless a result says that it is not."""
     measures: Mapping[str, Numbers]
     """Those that it has, with NaN where a result lacks one."""
     kept: Mapping[str, Record]
@@ -49,7 +49,12 @@ class Run:
 
     @cached_property
     def solved(self) -> NDArray[np.bool_]:
-        return self.has_status("solved")
+        """If the file tells nothing of statuses or answers, all count."""
+        return self.has_status(UNKNOWN if self.lacks_statuses else "solved")
+
+    @property
+    def lacks_statuses(self) -> bool:
+        return list(self.status_names) == [UNKNOWN]
 
     def of_solved(self, measure: str) -> Numbers:
         values = self.measures[measure][self.solved] if measure in self.measures else np.empty(0)
@@ -57,7 +62,7 @@ class Run:
 
 
 def read_run(source: Source, name: str, wanted: Collection[str], listener: Listener) -> Run:
-    records, codes, kept = read_records(source), dict[str, int](), dict[str, Record]()
+    records, codes, kept = read_results(source), dict[str, int](), dict[str, Record]()
     groups = [_columns([], codes)]
     while group := list(itertools.islice(records, _GROUP)):
         try:
@@ -89,7 +94,7 @@ def _columns(records: Sequence[Record], codes: dict[str, int]) -> list[NDArray[A
         np.array(ids, _TEXT),
         np.fromiter(map(hash, ids), np.int64, len(ids)),
         np.frombuffer(bytes(map(codes.__getitem__, statuses)), np.uint8),
-        np.array([each is True for each in _column(records, "optimal")], bool),
+        np.array([each is not False for each in _column(records, "optimal")], bool),
         *(_numbers(records, measure) for measure in MEASURES),
     ]
 

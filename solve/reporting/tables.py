@@ -131,7 +131,7 @@ def _differences(pairs: Sequence[Pairing]) -> Iterator[dict[str, Cell]]:
                 "base": pair.base.name,
                 f"run's {measure}": _cell(other[place]),
                 f"base's {measure}": _cell(base[place]),
-                "both claim to be optimal": "yes" if pair.other.optimal[own] and pair.base.optimal[bases] else "no",
+                "both count as optimal": "yes" if pair.other.optimal[own] and pair.base.optimal[bases] else "no",
             }
 
 

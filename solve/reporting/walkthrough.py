@@ -9,10 +9,10 @@ from pdbgen.errors import InputError
 from pdbgen.events import ignore
 from solve.belief.plan_graph import in_running_order, plan_text
 from solve.feed import Feed
-from solve.formats import Record, result_of
 from solve.frames import Frame, Framed, Retracing
 from solve.kind import Instance, Kind
 from solve.origins import Origin
+from solve.result_reading import Record, result_of
 from solve.results import Result
 from solve.sources import sources_of
 

@@ -9,13 +9,23 @@ import orjson
 
 from pdbgen.errors import InputError
 from pdbgen.events import Listener, Notice
-from pdbgen.tiles.notation import BLANK_MARKS, split_words, tile_spellings, words_of
+from pdbgen.notation import split_words
+from pdbgen.tiles.notation import BLANK_MARKS, tile_spellings, words_of
 from pdbgen.tiles.puzzle import TilePuzzle
 from solve.columns import Columns, Form
-from solve.formats import MAX_TITLE_LINES
 from solve.json_records import opens_document, read_record, read_records
 from solve.kind import Instance
-from solve.lines import COMMENT_MARKS, MAX_STATE_LINE, NOT_UTF8, TOO_LONG, Trailed, is_next, opening_of, resolved
+from solve.lines import (
+    COMMENT_MARKS,
+    MAX_STATE_LINE,
+    MAX_TITLE_LINES,
+    NOT_UTF8,
+    TOO_LONG,
+    Trailed,
+    is_next,
+    opening_of,
+    resolved,
+)
 from solve.sources import MAX_LINE, Source
 from solve.tiles.grids import GridReader
 from solve.tiles.records import BOARD_NAMES, instance_of_value, instance_of_words, invalid

@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 import running
 import solve
 from pdbgen import InputError
-from solve.formats import csv_rows, json_lines, read_records
+from solve.formats import csv_rows, json_lines
+from solve.result_reading import read_results
 from solve.results import Result
 from solve.sources import Source
 
@@ -177,7 +178,7 @@ def test_written_results_read_back_and_load_into_pandas(tmp_path_factory, result
     (folder / "r.jsonl").write_bytes(json_lines(results, fields))
     (folder / "r.csv").write_bytes(",".join(fields).encode() + b"\r\n" + csv_rows(results, fields))
     for file in folder.iterdir():
-        assert [Result(**record) for record in read_records(Source(file.name, file))] == results
+        assert [Result(**record) for record in read_results(Source(file.name, file))] == results
     for frame in (pd.read_json(folder / "r.jsonl", lines=True), pd.read_csv(folder / "r.csv")):
         assert tuple(frame.columns) == fields and frame["cost"].tolist() == [each.cost for each in results]
 
@@ -197,3 +198,19 @@ def test_any_file_gives_a_page_or_a_message(tmp_path_factory, records, text):
             assert run.name in str(error)
         else:
             assert "Summary" in Page(folder / "report.html").text
+
+
+def test_only_its_own_tables_are_overwritten_and_a_folder_may_hold_them(tmp_path):
+    runs = [write_run(tmp_path / f"{seed}.jsonl", random_run(seed, map(str, range(50)))) for seed in (1, 2)]
+    for table in ("summary", "distributions", "costs", "comparison", "differences", "hardest", "summary"):
+        assert len(solve.report(tmp_path, tmp_path / "table.csv", table=table)["summary"].rows) == 2
+    (boards := tmp_path / "boards.csv").write_text("id,board\n")
+    with pytest.raises(InputError, match="not a report's table"):
+        solve.report(runs, boards)
+    assert boards.read_text() == "id,board\n"
+
+
+def test_results_without_statuses_or_answers_get_a_notice(tmp_path):
+    notices = []
+    tables = solve.report(write_run(tmp_path / "run.jsonl", [{"id": "a", "nodes": 7}]), listener=notices.append)
+    assert rows_of(tables["summary"])[0]["mean nodes"] == 7 and "timeouts count as solved" in notices[-1].text
