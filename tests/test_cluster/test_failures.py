@@ -77,6 +77,7 @@ def test_a_batch_gives_each_instance_one_result(pool):
     assert [(each.id, each.cost) for each in rough] == calm and not killer.calls
 
 
+@pytest.mark.slow
 def test_a_resident_search_moves_to_another_worker(pool):
     killer = Killer(pool, [3, 6])
     worlds = [{"rows": 2, "columns": 5}, {"rows": 5, "columns": 2}]
@@ -134,6 +135,7 @@ def test_workers_that_cannot_start_are_named(pool, monkeypatch):
             pool.on_each(lambda host: os._exit(1))
 
 
+@pytest.mark.slow
 def test_nodes_join_and_are_lost_during_a_batch(tmp_path):
     running.require_namespaces()
     isolated = ["unshare", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]

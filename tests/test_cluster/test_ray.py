@@ -59,6 +59,7 @@ def test_ray_builds_and_solves_as_threads_do_and_stays_private(tmp_path):
     assert running.stored_files(tmp_path / "again") == running.stored_files(tmp_path / "threads")
 
 
+@pytest.mark.slow
 def test_commands_join_a_running_ray_and_leave_it_running(tmp_path, monkeypatch):
     from cluster.private_ray import private_ray
 
