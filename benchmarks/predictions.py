@@ -158,7 +158,7 @@ def batch_times(options: argparse.Namespace) -> None:
         ("15-puzzle", "5-5-5", (), 9),
         ("24-puzzle", "6-6-6-6x7", ("--walk", 80), 9),
         ("rubik", "large", ("--walk", 15), 9),
-        ("15-puzzle", "manhattan", ("--walk", 70), 3),
+        ("15-puzzle", "manhattan", ("--walk", 120), 1),
     ):
         figures = [_watched(puzzle, _random(puzzle, 1000, options.seed + n, *more), heuristic) for n in range(runs)]
         errors = [abs(predicted / seconds - 1) for seconds, predicted, _, _ in figures]

@@ -1,6 +1,6 @@
 """Hosts work that cannot be paused and sent elsewhere, such as a recursive search with large tables.
 
-Each instance runs in a thread of its own and stays on its worker. A turn only waits for it.
+Each instance stays on its worker, in a thread with a deep stack. A turn only waits for it.
 """
 
 import threading
@@ -9,6 +9,7 @@ import weakref
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field, replace
+from queue import SimpleQueue
 from typing import Any, Protocol
 
 from solve.results import Result
@@ -36,6 +37,9 @@ class Task:
     @property
     def seconds(self) -> float:
         return round(self.earlier_seconds + (time.monotonic_ns() - self.began) / 1e9, 6)
+
+
+_Running = tuple[Task, Future[Result]]
 
 
 class Engine(Protocol):
@@ -80,9 +84,12 @@ class ResidentSolver:
     """See `solve.kind.Solver`. The thread holds no reference to it, so that its end can stop the engine."""
 
     def __init__(self, engine: Engine, timeout: float | None) -> None:
-        self._engine, self._timeout = engine, timeout
-        self._running: tuple[Task, Future[Result]] | None = None
+        self._timeout = timeout
+        self._running: _Running | None = None
+        self._tasks: SimpleQueue[_Running | None] = SimpleQueue()
+        _start_deep_thread(engine, self._tasks)
         weakref.finalize(self, engine.stop)
+        weakref.finalize(self, self._tasks.put, None)
 
     def start(self, instances: Sequence[tuple[str, Any]], seconds: float) -> Sequence[Result | Standing]:
         outcomes: list[Result | Standing] = []
@@ -97,7 +104,8 @@ class ResidentSolver:
     def resume(self, piece: Standing, seconds: float) -> Standing:
         if self._running is None:
             task = Task(piece.name, piece.problem, piece.progress, piece.seconds, self._timeout)
-            self._running = task, _in_deep_thread(self._engine, task)
+            self._running = task, Future()
+            self._tasks.put(self._running)
         task, future = self._running
         result = future.result() if wait([future], max(seconds, 0)).done else None
         if result is not None:
@@ -105,19 +113,19 @@ class ResidentSolver:
         return Standing(task.name, None, dict(task.progress), task.seconds, result)
 
 
-def _in_deep_thread(engine: Engine, task: Task) -> Future[Result]:
-    outcome: Future[Result] = Future()
+def _start_deep_thread(engine: Engine, tasks: SimpleQueue[_Running | None]) -> None:
+    """It solves what is put in the queue, until that is None."""
 
-    def run() -> None:
-        try:
-            outcome.set_result(engine.solve(task))
-        except BaseException as error:
-            outcome.set_exception(error)
+    def serve() -> None:
+        for task, outcome in iter(tasks.get, None):
+            try:
+                outcome.set_result(engine.solve(task))
+            except BaseException as error:
+                outcome.set_exception(error)
 
     with _STACK_SIZE_LOCK:  # the size is one setting for the whole process
         usual = threading.stack_size(STACK_BYTES)
         try:
-            threading.Thread(target=run, name="resident", daemon=True).start()
+            threading.Thread(target=serve, name="resident", daemon=True).start()
         finally:
             threading.stack_size(usual)
-    return outcome

@@ -4,6 +4,7 @@ import json
 import math
 import random
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -28,6 +29,7 @@ from pdbgen.tiles.table import TileTable
 from storage.cache import NodeCache
 from storage.files import Location, free_bytes, replacing
 from storage.tables import MISSING, UNREACHABLE, TableStore
+from workers.resources import usable_cores
 
 _PIECE, _SAMPLES = 1 << 22, 8
 _RANKING = (
@@ -96,10 +98,14 @@ def _write(opened: OpenCatalogue, tiles: list[int], folder: Path, listener: List
         _fill(opened.lookup, order, first, cells, out)
         return out, cells.tolist()
 
-    with replacing(file) as scratch, scratch.open("wb") as stream:
-        for first in range(0, count, _PIECE):
-            stream.write(values(first, min(_PIECE, count - first))[0].data)
-            listener(Progress(f"exporting {file.name}", first, count))
+    workers, firsts = usable_cores(), range(0, count, _PIECE)
+    with replacing(file) as scratch, scratch.open("wb") as stream, ThreadPoolExecutor(workers) as executor:
+        for done in range(0, len(firsts), workers):  # a round at a time, so that a slow disk fills no memory
+            for piece, _ in executor.map(
+                lambda first: values(first, min(_PIECE, count - first)), firsts[done:][:workers]
+            ):
+                stream.write(piece.data)
+            listener(Progress(f"exporting {file.name}", firsts[done], count))
     samples = ((index, *values(index, 1)) for index in sorted(random.Random(0).choices(range(count), k=_SAMPLES)))
     description: dict[str, Any] = {
         "file": file.name,
