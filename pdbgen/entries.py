@@ -61,6 +61,11 @@ def _place_in(row_start: int, width: int, column: int) -> int:
 
 
 @helper
+def _relative_place(entries: Entries, row: int, slot: int) -> int:
+    return 4 * entries.start + row * entries.row_size + slot
+
+
+@helper
 def place_of(entries: Entries, row: int, slot: int) -> int:
     """An address, times 4, plus the quarter of that byte."""
     column = slot // entries.compression if entries.compression > 1 else slot
@@ -71,6 +76,10 @@ def place_of(entries: Entries, row: int, slot: int) -> int:
 def write_places(entries: Entries, rows: Pointer, slots: Pointer, count: int) -> None:
     """As `place_of`, in loops that work on many at once. The places replace the rows, and the slots are spoilt."""
     start, row_size, width, compression = entries.start, entries.row_size, entries.width, entries.compression
+    if entries.is_relative:
+        for number in range(count):
+            rows[number] = _relative_place(entries, rows[number], slots[number])
+        return
     for number in range(count * (compression > 1)):
         slots[number] //= compression
     for number in range(count):
@@ -83,10 +92,15 @@ def byte_at(place: int) -> int:
 
 
 @helper
+def _two_bits_at(place: int) -> int:
+    return byte_at(place) >> 2 * (place & 3) & 3
+
+
+@helper
 def value_at(entries: Entries, place: int) -> int:
     """A lower bound on the distance."""
     if not entries.width:
-        above = byte_at(place) >> 2 * (place & 3) & 3
+        above = _two_bits_at(place)
         return entries.base + above if above else byte_at(place | 4 * (LINE_BYTES - 1))
     if entries.width == 1:
         value = byte_at(place)
@@ -99,8 +113,15 @@ def value_at(entries: Entries, place: int) -> int:
 
 @helper
 def residue_at(entries: Entries, row: int, slot: int) -> int:
-    place = 4 * entries.start + row * entries.row_size + slot
-    return byte_at(place) >> 2 * (place & 3) & 3
+    return _two_bits_at(_relative_place(entries, row, slot))
+
+
+@helper
+def value_from(entries: Entries, place: int, least: int) -> int:
+    """In any form. A relative one needs `least`, a lower bound on the value that is not negative."""
+    if entries.is_relative:
+        return least + (_two_bits_at(place) + 2 * least) % 3
+    return value_at(entries, place)
 
 
 @helper

@@ -42,6 +42,10 @@ class Recipe:
     def is_compressed(self) -> bool:
         return any(table.definition["lossy_compression"] for table in self.tables)
 
+    @property
+    def is_exact(self) -> bool:
+        return self.name == EXACT and not self.is_compressed
+
 
 class Puzzle(ABC):
     """A state is a `bytes`. Its *cells* are the numbers that a handle takes in an array."""

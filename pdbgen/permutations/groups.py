@@ -5,7 +5,8 @@ A permutation is 256 bytes, so that `bytes.translate` composes two. `compose(a, 
 
 import math
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 MAX_POINTS = 256
 IDENTITY = bytes(range(MAX_POINTS))
@@ -71,6 +72,16 @@ def closure(generators: Iterable[bytes], most: int) -> list[bytes] | None:
     return elements
 
 
+class Link(NamedTuple):
+    """A level of a chain of stabilisers. Its elements fix the lower points."""
+
+    point: int
+    choices: Sequence[bytes]
+    """One for each image of the point."""
+    deeper_orbits: Sequence[int]
+    """For each point, the lowest in its orbit under the deeper levels."""
+
+
 class Group:
     """A chain of stabilisers, by Knuth's form of the Schreier-Sims method. Nothing in it is left to chance."""
 
@@ -92,6 +103,13 @@ class Group:
         """Each is equally likely."""
         choices = (generator.choice(list(level.values())) for level in self._undoers if len(level) > 1)
         return compose(IDENTITY, *reversed(list(choices)))
+
+    def chain(self) -> Iterator[Link]:
+        points = range(len(self._undoers))
+        for point, deeper in enumerate([*self._generators[1:], []]):
+            if len(self._undoers[point]) > 1:
+                lowest = {member: orbit[0] for orbit in orbits_of(deeper, points) for member in orbit}
+                yield Link(point, list(map(inverse, self._undoers[point].values())), [lowest[each] for each in points])
 
     def _holds(self, element: bytes, level: int) -> bool:
         for point in range(level, len(self._undoers)):

@@ -6,13 +6,14 @@ from typing import cast
 import numpy as np
 from numpy.typing import NDArray
 
-from pdbgen.entries import Entries, open_entries, place_of, value_at
-from pdbgen.kernels.compiling import helper
-from pdbgen.kernels.intrinsics import Pointer
+from pdbgen.entries import NO_PATH, NO_RESIDUE, Entries, open_entries, place_of, residue_at, value_at
+from pdbgen.kernels.compiling import helper, subroutine
+from pdbgen.kernels.intrinsics import Pointer, address_of, on_stack, pointer_at, shifted
 from pdbgen.kernels.structs import Struct, UInt8s, struct, struct_at
-from pdbgen.permutations.groups import IDENTITY, inverse
+from pdbgen.kernels.vectors import LANES
+from pdbgen.permutations.groups import IDENTITY, MAX_POINTS, inverse
 from pdbgen.permutations.index import index_of
-from pdbgen.permutations.ranking import Index, locate
+from pdbgen.permutations.ranking import Index, locate, write_composed
 from pdbgen.permutations.table import PermutationTable
 from pdbgen.permutations.views import renamings_of
 from pdbgen.puzzle import Recipe
@@ -22,6 +23,7 @@ from storage.tables import TableStore
 
 MAX_VIEWS = 23
 """A search keeps two bits for each in a word, beside 16 others."""
+STATE_WORDS = MAX_POINTS // 8
 
 
 @struct
@@ -31,11 +33,17 @@ class View(Struct):
     frames: UInt8s
 
 
+def _search_form(table: PermutationTable, recipe: Recipe) -> Form:
+    """A window would blur an exact table's low values, and make its searches up to seven times as long."""
+    is_relative = table.search_form is Form.WINDOW and recipe.is_exact and table.mechanism.is_undirected
+    return Form.RESIDUES if is_relative else table.search_form
+
+
 class OpenViews:
     def __init__(self, recipe: Recipe, store: TableStore, cache: NodeCache, *, for_search: bool) -> None:
         tables, mirror = cast(Sequence[PermutationTable], recipe.tables), recipe.mirror
         entries = {
-            table: open_entries(table, table.search_form if for_search else Form.BYTES, store, cache)
+            table: open_entries(table, _search_form(table, recipe) if for_search else Form.BYTES, store, cache)
             for table in tables
         }
         ranked = [
@@ -80,3 +88,27 @@ def greatest_value(views: Pointer, count: int, state: Pointer, enough: int) -> i
         if greatest > enough:
             break
     return greatest
+
+
+@subroutine
+def walked_distance(view: View, state: Pointer, moves: Pointer, move_count: int) -> int:
+    """By a relative table: the steps to a goal. `moves` has each move and then its inverse."""
+    here = pointer_at(address_of(on_stack(STATE_WORDS)), np.uint8)
+    there = pointer_at(address_of(on_stack(STATE_WORDS)), np.uint8)
+    for point in range(view.index.vectors * LANES):
+        here[point] = state[point]
+    residue, distance, move = _residue_of(view, here), 0, 0
+    if residue == NO_RESIDUE:
+        return NO_PATH
+    while move < move_count:
+        write_composed(there, here, shifted(moves, 2 * move * MAX_POINTS), view.index.vectors)
+        move += 1
+        if _residue_of(view, there) == (residue + 2) % 3:
+            here, there, residue, distance, move = there, here, (residue + 2) % 3, distance + 1, 0
+    return distance
+
+
+@subroutine
+def _residue_of(view: View, state: Pointer) -> int:
+    row, slot = locate(view.index, state, view.frames)
+    return residue_at(view.entries, row, slot)

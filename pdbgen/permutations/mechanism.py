@@ -80,9 +80,13 @@ class Mechanism:
         return self.goals if closure(self.goals, len(self.goals)) is not None else None
 
     @property
+    def is_undirected(self) -> bool:
+        return set(map(inverse, self.moves)) == set(self.moves)
+
+    @property
     def has_inverse_lookups(self) -> bool:
         """Whether a state and its inverse are always equally far from a goal. A solution can then grow at both ends."""
-        return self.is_distinct and set(map(inverse, self.moves)) == set(self.moves) and self.free_turns is not None
+        return self.is_distinct and self.is_undirected and self.free_turns is not None
 
     @functools.cached_property
     def odd_points(self) -> Sequence[int]:

@@ -4,14 +4,16 @@ import functools
 import random
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from pdbgen.errors import InputError
 from pdbgen.permutations.abstracting import abstraction_of, like_pieces, tables_within
-from pdbgen.permutations.groups import IDENTITY, Group, compose, conjugate, inverse, permutation
+from pdbgen.permutations.groups import IDENTITY, compose, conjugate, inverse, permutation
 from pdbgen.permutations.isomorphisms import isomorphisms
 from pdbgen.permutations.mechanism import Mechanism
 from pdbgen.permutations.picture import Picture, StateReader, layout_of
+from pdbgen.permutations.reachability import Colourings, UndecidedError
 from pdbgen.permutations.table import Abstraction, PermutationTable
 from pdbgen.puzzle import HUGE, ImpossibleError, Puzzle, Recipe, classes_of
 from pdbgen.tables import EXACT
@@ -76,28 +78,37 @@ class PermutationPuzzle(Puzzle):
     def why_unsolvable(self, state: bytes) -> str | None:
         if self.twin is not None:
             return self.twin.why_unsolvable(state)
-        if any(compose(undone, state) in self._group_with_swaps for undone in map(inverse, self.mechanism.goals)):
+        if self.is_solvable(state) is False:
+            return "it is not in the group that the moves generate, so no sequence of them reaches a goal"
+        return None
+
+    def is_solvable(self, state: bytes) -> bool | None:
+        """None if only a search can tell."""
+        mechanism = self.mechanism
+        if mechanism.is_distinct:
+            return any(compose(inverse(goal), state) in mechanism.group for goal in mechanism.goals)
+        try:
+            return any(compose(mechanism.colours, state) in each for each in self._colourings)
+        except UndecidedError:
             return None
-        return "it is not in the group that the moves generate, so no sequence of them reaches a goal"
 
     @functools.cached_property
-    def _group_with_swaps(self) -> Group:
-        """Exchanges of like pieces count as moves. What lies outside even this group is surely unsolvable."""
-        mechanism, swaps = self.mechanism, []
-        for sticker, like in enumerate(mechanism.colours[: mechanism.points]):
-            if like != sticker:
-                swap = list(range(mechanism.points))
-                for step in range(len(mechanism.slots[mechanism.slot_of[sticker]])):
-                    first, second = mechanism.turned(sticker, step), mechanism.turned(like, step)
-                    swap[second] = first
-                    swap[first] = second if mechanism.slot_of[first] != mechanism.slot_of[second] else swap[first]
-                swaps.append(permutation(swap))
-        return Group([*mechanism.moves, *swaps], mechanism.points) if swaps else mechanism.group
+    def _colourings(self) -> list[Colourings]:
+        """Those of each goal, short of the goals that an earlier one reaches."""
+        mechanism, found = self.mechanism, list[Colourings]()
+        for goal in (compose(mechanism.colours, goal) for goal in mechanism.goals):
+            with suppress(UndecidedError):
+                if any(goal in each for each in found):
+                    continue
+            found.append(Colourings(mechanism.group, goal))
+        return found
 
     @property
     def order(self) -> int:
-        """How many states there are, at most."""
-        return self.mechanism.group.order if self.twin is None else self.twin.order
+        """How many states lead to the first goal, at most."""
+        if self.twin is not None:
+            return self.twin.order
+        return self.mechanism.group.order if self.mechanism.is_distinct else self._colourings[0].count
 
     def is_goal(self, state: bytes) -> bool:
         return self.mechanism.is_goal(state)
@@ -170,4 +181,4 @@ class PermutationPuzzle(Puzzle):
 
 
 def uses_inverses(recipe: Recipe, mechanism: Mechanism) -> bool:
-    return recipe.mirror and mechanism.has_inverse_lookups and (recipe.name != EXACT or recipe.is_compressed)
+    return recipe.mirror and mechanism.has_inverse_lookups and not recipe.is_exact

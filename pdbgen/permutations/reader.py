@@ -9,13 +9,11 @@ from pdbgen.kernels.intrinsics import Pointer, address_of, on_stack, pointer_at
 from pdbgen.kernels.structs import Int64s, Struct, struct, struct_at
 from pdbgen.permutations.gaps import count_gaps
 from pdbgen.permutations.groups import MAX_POINTS
-from pdbgen.permutations.lookup import OpenViews, greatest_value
+from pdbgen.permutations.lookup import STATE_WORDS, OpenViews, greatest_value
 from pdbgen.permutations.puzzle import GAP, PermutationPuzzle, uses_inverses
 from pdbgen.puzzle import Recipe
 from storage.cache import NodeCache
 from storage.tables import TableStore
-
-_STATE_WORDS = MAX_POINTS // 8
 
 
 @struct
@@ -59,7 +57,7 @@ def estimator_of(puzzle: PermutationPuzzle, recipe: Recipe, store: TableStore, c
 
 @routine(ESTIMATE)
 def _estimate(address: int, cells: Pointer) -> int:
-    state = pointer_at(address_of(on_stack(_STATE_WORDS)), np.uint8)
+    state = pointer_at(address_of(on_stack(STATE_WORDS)), np.uint8)
     is_state = _read_state(struct_at(_Context, address), cells, state)
     return estimate_permutation(address, state, NO_PATH) if is_state else NOT_A_STATE
 
@@ -67,7 +65,7 @@ def _estimate(address: int, cells: Pointer) -> int:
 @subroutine
 def estimate_permutation(address: int, state: Pointer, enough: int) -> int:
     """`address` is the context of an estimator. It may stop at any value that is over `enough`."""
-    context, undone = struct_at(_Context, address), pointer_at(address_of(on_stack(_STATE_WORDS)), np.uint8)
+    context, undone = struct_at(_Context, address), pointer_at(address_of(on_stack(STATE_WORDS)), np.uint8)
     if context.gap_faces:
         return count_gaps(state, context.points, context.gap_faces)
     greatest = greatest_value(context.views, context.view_count, state, enough)

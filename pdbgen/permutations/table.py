@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pdbgen.permutations.groups import IDENTITY, compose, inverse
 from pdbgen.permutations.mechanism import Mechanism, partition_of
-from pdbgen.tables import compression_in, foreign_bitmaps, lossy_compression, name_for
+from pdbgen.tables import PACKED_FROM, compression_in, foreign_bitmaps, lossy_compression, name_for
 from storage.forms import Form
 
 if TYPE_CHECKING:
@@ -29,7 +29,6 @@ MAX_SLOTS = 64
 """In the orbits that one table looks at."""
 _USUAL_SLOTS, _MOST_SLOTS, _MOST_BLOCKS, _MOST_TWISTS = 8192, 1 << 22, 1 << 27, 1 << 22
 _MOST_FOLDS, _MOST_FOLDED_BLOCKS = 1 << 8, 1 << 23  # a row and a fold share 31 bits
-_WINDOW_FROM = 1 << 24
 _OWN_BITMAPS = 8  # offered, fresh, seen, and five planes
 
 
@@ -261,11 +260,15 @@ class PermutationTable:
 
     @property
     def search_form(self) -> Form:
-        return Form.WINDOW if self.stored_entries >= _WINDOW_FROM else Form.BYTES
+        """A window takes a whole line for even the shortest row."""
+        return min(Form.BYTES, Form.WINDOW, key=self._size_in) if self.stored_entries >= PACKED_FROM else Form.BYTES
 
     @property
     def search_bytes(self) -> int:
-        return self.search_form.size(self.searched_entries // self.slots, -(-self.slots // self.compression))
+        return self._size_in(self.search_form)
+
+    def _size_in(self, form: Form) -> int:
+        return form.size(self.searched_entries // self.slots, -(-self.slots // self.compression))
 
     def build_bytes(self, workers: int) -> float:
         edges = 16 * len(self.mechanism.moves) * (self.searched_entries // self.slots)

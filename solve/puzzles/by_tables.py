@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pdbgen.entries import NO_PATH, value_at, write_places
+from pdbgen.entries import NO_PATH, value_from, write_places
 from pdbgen.kernels.buffers import aligned_zeros
 from pdbgen.kernels.compiling import helper, implements
 from pdbgen.kernels.intrinsics import (
@@ -29,7 +29,7 @@ from pdbgen.kernels.intrinsics import (
 )
 from pdbgen.kernels.structs import Int64s, Struct, UInt8s, struct, struct_at
 from pdbgen.kernels.vectors import LANES, load, store
-from pdbgen.permutations.lookup import OpenViews, View, greatest_value
+from pdbgen.permutations.lookup import OpenViews, View, greatest_value, walked_distance
 from pdbgen.permutations.mechanism import Mechanism
 from pdbgen.permutations.puzzle import uses_inverses
 from pdbgen.permutations.ranking import FOLD_BITS, FRAME_BYTES, Index, add_ranks, codes_of
@@ -151,6 +151,8 @@ def _as_sets(is_member: NDArray[np.bool_]) -> NDArray[np.uint8]:
 def _start_node(space: _Space, state: Pointer, root: Pointer) -> int:
     moves, search, estimate = struct_at(Moves, space.moves), struct_at(_Search, space.search), 0
     write_root(moves, state, root)
+    if search.view_count and struct_at(View, search.views[0]).entries.is_relative:
+        return walked_distance(struct_at(View, search.views[0]), end_of(moves, root, 0), moves.elements, moves.count)
     for end in range(1 + search.has_inverses):
         estimate = max(estimate, greatest_value(search.views, search.view_count, end_of(moves, root, end), NO_PATH))
     return first_bound(moves, state, estimate)
@@ -246,7 +248,8 @@ def _look_up(moves: Moves, search: _Search, number: int, count: int) -> int:
     children, plans, ruling_all, kept = search.children, search.plans, search.ruling_all << _TIGHT_SHIFT, 0
     for each in range(count):
         plan = shifted(plans, (children[each] & 255) * LANES)
-        value, lookup = value_at(entries, places[each]), plan[_ORDER + number]
+        # Only an exact table is relative. No bound passes the root's distance, so no child's is below its room.
+        value, lookup = value_from(entries, places[each], widened(plan[_ROOM])), plan[_ORDER + number]
         child = children[kept] = children[each] | widened((value == plan[_ROOM]) & (value > 0)) << _TIGHT_SHIFT + lookup
         kept += (value <= plan[_ROOM]) & (~child >> (lookup & 1) & ruling_all != 0)
     return kept

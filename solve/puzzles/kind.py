@@ -103,8 +103,7 @@ class RecipeKind(PuzzleKind[Recipe]):
             """Korf's rule: about as many as there are states for each one that the tables tell apart."""
             return float(min(puzzle.order // max((table.states for table in recipe.tables), default=1), 1 << 80))
 
-        # With like pieces a state may be impossible, which only a trial, and then a table, can show.
-        return Costs(5e6, 0.2, 1e7, usual_nodes) if puzzle.mechanism.is_distinct else Costs(5e6, 0.2, 1e7)
+        return Costs(5e6, 0.2, 1e7, usual_nodes)
 
     def _searches(self, setting: Setting) -> "RecipeSearches":
         from solve.puzzles.solvers import RecipeSearches
@@ -142,7 +141,7 @@ class RecipeKind(PuzzleKind[Recipe]):
         reason = self._why_unsolvable(instance.problem)
         if result.status == "unsolvable":
             is_decided = self._puzzle.file is None or (
-                isinstance(self._puzzle, PermutationPuzzle) and self._puzzle.mechanism.is_distinct
+                isinstance(self._puzzle, PermutationPuzzle) and self._puzzle.is_solvable(instance.problem)
             )
             return None if reason else "the state is solvable" if is_decided else UNCHECKED
         faults = (

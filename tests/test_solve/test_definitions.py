@@ -1,5 +1,6 @@
 """Users' definitions, against plain searches and the built-in puzzles."""
 
+import math
 import random
 
 import numpy as np
@@ -53,9 +54,19 @@ def test_random_twisty_puzzles_with_like_pieces_and_hidden_twists(seed, tmp_path
     assert pdbgen.build(file, "exact")[0].histogram == puzzles.histogram(expected)
 
 
-def test_a_table_shows_what_like_pieces_hide(tmp_path):
-    file = written(tmp_path, "ring.tws", "Set A 4 1\nSolved\nA\n1 1 2 2\nEnd\nMove M\nA\n2 3 4 1\nEnd")
-    assert next(solve.batch(file, [{"A": {"pieces": [0, 1, 0, 1]}}])).status == "unsolvable"
+def test_like_pieces_hide_no_impossible_state(tmp_path):
+    """Forty like and unlike pieces that mix freely, beside a ring whose like pieces can only go round."""
+    free = [1 + piece // 4 for piece in range(40)]
+    moves = {"Round": [*range(2, 41), 1], "Swap": [2, 1, *range(3, 41)]}
+    lines = ["Set A 40 1", "Set B 4 1", "Solved", "A", " ".join(map(str, free)), "B", "1 1 2 2", "End"]
+    for name, order in moves.items():
+        lines += [f"Move {name}", "A", " ".join(map(str, order)), "End"]
+    file = written(tmp_path, "ring.tws", "\n".join([*lines, "Move Turn", "B", "2 3 4 1", "End"]))
+    mixed = random.Random(1).sample([piece - 1 for piece in free], 40)
+    states = [{"A": {"pieces": mixed}, "B": {"pieces": [0, 1, 0, 1]}}, {"B": {"pieces": [1, 0, 0, 1]}}]
+    results = solve.batch(file, states, heuristic="zero", timeout=5)
+    assert [(each.status, each.cost) for each in results] == [("unsolvable", None), ("solved", 1)]
+    assert open_puzzle(file).order == 4 * math.factorial(40) // 24**10
 
 
 def sliding_psvn(width, height, cost):

@@ -130,12 +130,29 @@ def test_cube_searches_agree_with_and_without_their_tricks(metric):
         )
 
 
-def test_two_bits_an_entry_serve_a_search(monkeypatch, tmp_path):
-    monkeypatch.setattr(permutation_table, "_WINDOW_FROM", 0)
-    states = sample("pancake:7")
-    costs = [each.cost for each in solve.batch("pancake:7", states, heuristic="exact", cache=tmp_path)]
-    assert costs == [model("pancake:7")[state] for state in states]
-    assert next(tmp_path.glob("*.window")).stat().st_size < 5040 * 2.1 / 8
+@pytest.mark.parametrize("name", ["pancake:7", "burnt-pancake:5", "topspin:8,4"])
+def test_two_bits_an_entry_serve_a_search(name, monkeypatch, tmp_path):
+    states = sample(name)
+    plain = list(solve.batch(name, states, heuristic="exact", all_solutions=True))
+    monkeypatch.setattr(permutation_table, "PACKED_FROM", 0)
+    packed = list(solve.batch(name, states, heuristic="exact", all_solutions=True, cache=tmp_path))
+    assert [(each.solutions, each.nodes) for each in packed] == [(each.solutions, each.nodes) for each in plain]
+    costs = [each.cost for each in solve.batch(name, states, patterns=["1-4"], cache=tmp_path)]
+    assert costs == [each.cost for each in packed] == [model(name)[state] for state in states]
+    assert {each.suffix for each in tmp_path.glob("*@*")} - {".lock"} == {".window", ".residues"}
+
+
+def test_a_search_holds_two_bits_an_entry(tmp_path):
+    stack = [[3, 1, 4, 0, 5, 8, 2, 6, 7]]
+    for options, form, entries in (
+        ({"heuristic": "exact"}, "residues", 362_880),
+        ({"patterns": ["2-8"]}, "window", 181_440),
+    ):
+        assert (
+            next(solve.batch("pancake:9", stack, cache=tmp_path, **options)).cost
+            == next(solve.batch("pancake:9", stack)).cost
+        )
+        assert next(tmp_path.glob(f"*.{form}")).stat().st_size < entries * 2.1 / 8
 
 
 def test_cubes_are_read_as_people_write_them():

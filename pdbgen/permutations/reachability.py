@@ -1,0 +1,91 @@
+"""Whether a group can turn one colouring of its points into another, which is solvability where pieces are alike.
+
+It is Sims's backtrack search along a chain of stabilisers: level by level, bring a point of the goal's colour to the
+base point. Two facts keep it from branching on real puzzles.
+
+1. The deeper levels keep each of their orbits, so each of those must already hold the goal's colours.
+2. The ways to finish form a coset of the goal's own stabiliser. If that takes the base point to n places, then either
+   no choice succeeds or n do, and so n - 1 need not be tried.
+
+The problem is as hard as graph isomorphism, so a contrived group may use up the allowance of steps.
+"""
+
+import math
+import operator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from pdbgen.permutations.groups import IDENTITY, MAX_POINTS, Group, Link, compose, orbits_of
+
+_MOST_STEPS = 20_000
+"""For one colouring, and again for the stabiliser: about a second."""
+
+
+class UndecidedError(Exception):
+    pass
+
+
+class _Level:
+    def __init__(self, link: Link, goal: bytes) -> None:
+        self.point, self._choices = link.point, link.choices
+        self._orbit_keys = [MAX_POINTS * orbit for orbit in link.deeper_orbits]
+        self._wanted, self._goal_census = goal[link.point], self._census(goal)
+        self.equivalents = 1
+        """The n above, or a lower bound on it."""
+
+    def _census(self, colours: bytes) -> list[int]:
+        return sorted(map(operator.add, self._orbit_keys, colours))
+
+    def fitting_choices(self, colours: bytes) -> Iterator[bytes]:
+        for choice in self._choices:
+            if (
+                colours[choice[self.point]] == self._wanted
+                and self._census(compose(colours, choice)) == self._goal_census
+            ):
+                yield choice
+
+    def choices_to_try(self, colours: bytes) -> Iterator[bytes]:
+        """The first usually succeeds, so the others are not looked at before it has failed."""
+        choices = self.fitting_choices(colours)
+        if first := next(choices, None):
+            yield first
+            others = list(choices)
+            yield from others[self.equivalents - 1 :]
+
+
+class Colourings:
+    """Those that `group` reaches from `goal`."""
+
+    def __init__(self, group: Group, goal: bytes) -> None:
+        self._goal, self._levels = goal, [_Level(link, goal) for link in group.chain()]
+        with suppress(UndecidedError):
+            self._find_equivalents()
+        self.count = group.order // math.prod(level.equivalents for level in self._levels)
+        """At most, if the steps ran out."""
+
+    def __contains__(self, colours: bytes) -> bool:
+        """Raises UndecidedError if the steps run out."""
+        return self._way_to_goal(colours, self._levels, iter(range(_MOST_STEPS))) is not None
+
+    def _find_equivalents(self) -> None:
+        """The deepest level comes first, as its count prunes the searches of those above."""
+        stabiliser, steps = list[bytes](), iter(range(_MOST_STEPS))
+        for depth, level in reversed(list(enumerate(self._levels))):
+            images, deeper = [level.point], self._levels[depth + 1 :]
+            for choice in level.fitting_choices(self._goal):
+                if choice[level.point] in images:
+                    continue
+                if rest := self._way_to_goal(compose(self._goal, choice), deeper, steps):
+                    stabiliser.append(compose(choice, rest))
+                    [images] = orbits_of(stabiliser, [level.point])
+            level.equivalents = len(images)
+
+    def _way_to_goal(self, colours: bytes, levels: Sequence[_Level], steps: Iterator[int]) -> bytes | None:
+        if colours == self._goal:
+            return IDENTITY
+        if next(steps, None) is None:
+            raise UndecidedError
+        for choice in levels[0].choices_to_try(colours) if levels else ():
+            if rest := self._way_to_goal(compose(colours, choice), levels[1:], steps):
+                return compose(choice, rest)
+        return None
