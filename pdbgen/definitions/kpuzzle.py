@@ -68,8 +68,8 @@ def read_kpuzzle(text: str) -> Twisty:
                 with at("moves", move, name):
                     arrangements[name] = _arrangement(definition, name, parts[name], "permutation", "orientationDelta")
         definition.moves[move] = definition.colours_of(arrangements, is_move=True)
-    with at("derivedMoves"):
-        sequences = {move: _field(derived, move, str) for move in derived}
+    with at("derivedMoves"):  # some files list their plain moves here too, with a placeholder
+        sequences = {move: _field(derived, move, str) for move in derived if move not in moves}
     for move in definition.derive(sequences):
         with at("derivedMoves", move):
             definition.effect_of(sequences[move])

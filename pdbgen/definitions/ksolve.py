@@ -30,9 +30,9 @@ class _Parser:
                     definition.add_orbit(Orbit(name, int(size), int(twists)))
                 case "solved" | "startstate", []:
                     definition.solved = self._read_block(command.lower())
-                case "move" | "movetransformation", [name] if name not in definition.moves:
+                case "move" | "movetransformation", [name] if name not in {*definition.moves, *sequences}:
                     definition.moves[name] = definition.colours_of(self._read_block(command.lower()), is_move=True)
-                case "movesequence" | "movealias", [name, _, *_]:
+                case "movesequence" | "movealias", [name, _, *_] if name not in {*definition.moves, *sequences}:
                     sequences[name], lines[name] = " ".join(words[1:]), self.line
                 case "illegal" | "block" | "ignore" | "forbiddenpairs" | "forbiddengroups" | "movelimits", _:
                     raise InputError(f"{command} is not supported: every move must be allowed in every state")

@@ -1,5 +1,6 @@
 """Users' definitions, against plain searches and the built-in puzzles."""
 
+import json
 import math
 import random
 
@@ -67,6 +68,12 @@ def test_like_pieces_hide_no_impossible_state(tmp_path):
     results = solve.batch(file, states, heuristic="zero", timeout=5)
     assert [(each.status, each.cost) for each in results] == [("unsolvable", None), ("solved", 1)]
     assert open_puzzle(file).order == 4 * math.factorial(40) // 24**10
+
+
+def test_a_derived_move_does_not_replace_a_plain_one(tmp_path):
+    definition = json.loads(puzzles.cube_kpuzzle()) | {"derivedMoves": {"R": "_", "U": "F"}}
+    file = written(tmp_path, "cube.json", json.dumps(definition))
+    assert next(solve.batch(file, ["R U F'"], heuristic="zero")).solution == "F U' R'"
 
 
 def sliding_psvn(width, height, cost):
@@ -165,6 +172,7 @@ def test_cubes_as_definitions_agree_with_the_built_in(tmp_path):
         ("a.psvn", "2\n3 3\n0 - => 1 -\n", "line 3: the file ends without a GOAL"),
         ("a.tws", "Set A 3 1\nMove M\nA\n1 1 2\nEnd", "line 4: the pieces of A are 1 to 3, each once"),
         ("a.tws", "Set A 3 1\nMove M\nB\n1 3 2\nEnd", "line 3: unknown or repeated set 'B'"),
+        ("a.tws", "Set A 2 1\nMove M\nA\n2 1\nEnd\nMoveSequence M M M", "line 6: this MoveSequence is malformed, or"),
         ("a.tws", "Set A 3 1\nMoev M\n", "line 2: unknown command 'Moev'"),
         (
             "a.json",
