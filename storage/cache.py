@@ -5,10 +5,10 @@ the table's own digest, so a file is never taken for another table's.
 """
 
 import fcntl
+import math
 import mmap
 import os
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 from storage.errors import DamagedError, StorageError
 from storage.files import PARTIAL_SUFFIX, Location, free_bytes, replacing, resolve_folder
 from storage.forms import Form
+from storage.streaming import mapped_ahead
 from storage.tables import StoredTable, damage
 
 DIGEST_BYTES = 8
@@ -154,10 +155,10 @@ class NodeCache:
         if needed > (free := free_bytes(self.root)):
             raise StorageError(f"unpacking {table.name} needs {needed:,} bytes in {self.root}, which has {free:,}")
 
-        def packed(chunk: int) -> NDArray[np.uint8]:
-            return form.pack(reader.read(chunk), table)
+        joined = 8 // math.gcd(8, layout.chunk_rows * layout.columns)
 
-        with ThreadPoolExecutor(threads) as executor:
-            stride = 8 * threads  # bounds the chunks held in memory
-            for first in range(0, layout.chunks, stride):
-                yield from executor.map(packed, range(first, min(first + stride, layout.chunks)))
+        def packed(first: int) -> NDArray[np.uint8]:
+            chunks = list(map(reader.read, range(first, min(first + joined, layout.chunks))))
+            return form.pack(np.concatenate(chunks) if len(chunks) > 1 else chunks[0], table)
+
+        yield from mapped_ahead(packed, range(0, layout.chunks, joined), threads)

@@ -32,12 +32,11 @@ class Form(enum.Enum):
         return -(-rows * columns * {Form.BYTES: 8 * width, Form.RESIDUES: 2, Form.BITS: 1}[self] // 8)
 
     def pack(self, distances: NDArray[Any], table: StoredTable) -> NDArray[np.uint8]:
-        """Some whole rows, which it may overwrite."""
+        """Some whole rows, which it may overwrite. Pieces join up if each has a multiple of 8 entries."""
         if self is Form.WINDOW:
             return _windows(distances, window_base(table))
         if self is Form.BYTES:
             return distances.reshape(-1).view(np.uint8)
-        # Builders make every chunk but the last a multiple of 8 entries, so packed chunks join up.
         if self is Form.RESIDUES:
             return _residues(distances.reshape(-1), table.layout.unreachable)
         distances &= 2

@@ -18,7 +18,7 @@ class _Parser:
         self.line, self.definition = 1, Twisty()
 
     def read(self) -> None:
-        definition, sequences, lines = self.definition, {}, {}
+        definition, sequences, lines = self.definition, dict[str, str](), {}
         while self._lines:
             command, *words = self._take()
             match command.lower(), words:
