@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from pdbgen.errors import InputError, unknown_name
 from pdbgen.events import Listener, Notice, ignore
 from pdbgen.tiles.puzzle import Goal
+from solve.formats import csv_lines
 from solve.kind import Options
 from solve.origins import Origin
 from solve.result_file import SUFFIXES
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from solve.reporting.tables import Table
 
 MAX_RUNS, MAX_SHOWN = 200, 100
-TABLES = ("summary", "settings", "distributions", "costs", "comparison", "differences", "hardest")
 _TABLE_HEADER = re.compile(
     rb"run,(instances|kind|base|id,status)\b|measure,run,|id,run,base,|cost( from)?,(?!.*\bid\b)"
 )
@@ -57,10 +57,10 @@ def report(
     from solve.reporting.comparing import pairings
     from solve.reporting.page import page_of
     from solve.reporting.runs import read_run
-    from solve.reporting.tables import tables_of
+    from solve.reporting.tables import TABLES
     from solve.reporting.typesetting import as_csv, as_latex
 
-    sources, targets, wanted = _result_sources(_listed(results)), list(map(Path, _listed(out))), _listed(show)
+    sources, targets, wanted = _result_sources(_listed(results), listener), list(map(Path, _listed(out))), _listed(show)
     for target in targets:
         _require_writable(target, sources)
     if table is not None and table not in TABLES:
@@ -81,15 +81,17 @@ def report(
     remarks += [f"{run.name} has no statuses, so any timeouts count as solved." for run in runs if run.lacks_statuses]
     for remark in remarks:
         listener(Notice(remark))
-    tables = tables_of(runs, pairs)
+    tables = {name: make(runs, pairs) for name, make in TABLES.items()}
     if table is not None and targets and not tables[table].rows:
         raise InputError(f"for these results the table {table} is empty")
+    for target in targets:
+        _require_own_table(target, tables.values())
     for target in targets:
         if target.suffix.lower() in _PAGES:
             solutions = list(_solutions(runs, wanted, given, _listed(instances), listener))
             write_whole(target, page_of(runs, pairs, remarks, tables, solutions))
         elif target.suffix.lower() == _CSV:
-            write_whole(target, as_csv(tables[table or TABLES[0]]))
+            write_whole(target, as_csv(tables[table or "summary"]))
         else:
             write_whole(target, as_latex([tables[table]] if table else [each for each in tables.values() if each.rows]))
     return tables
@@ -99,17 +101,21 @@ def _listed(names: Any) -> list[str]:
     return list(map(str, [names] if isinstance(names, str | int | os.PathLike) else names))
 
 
-def _result_sources(locations: Sequence[str]) -> list[Source]:
+def _result_sources(locations: Sequence[str], listener: Listener) -> list[Source]:
     """A folder's other files, such as journals, are passed over."""
-    sources = [
-        source
-        for location in locations
-        for source in sources_of([location])
-        if not Path(location).is_dir() or (source.suffix in SUFFIXES and not _is_a_table(Path(source.name)))
-    ]
+    sources = [source for location in locations for source in _results_at(location, listener)]
     if not 0 < len(sources) <= MAX_RUNS:
         raise InputError(f"a report takes 1 to {MAX_RUNS} files ending in .jsonl or .csv, not {len(sources):,}")
     return sources
+
+
+def _results_at(location: str, listener: Listener) -> Iterator[Source]:
+    is_folder = Path(location).is_dir()
+    for source in sources_of([location]):
+        if is_folder and source.suffix == _CSV and _TABLE_HEADER.match(_first_line(Path(source.name))):
+            listener(Notice(f"{source.name} is headed like a report's table, so it is not read as results"))
+        elif not is_folder or source.suffix in SUFFIXES:
+            yield source
 
 
 def _require_writable(target: Path, sources: Sequence[Source]) -> None:
@@ -119,14 +125,21 @@ def _require_writable(target: Path, sources: Sequence[Source]) -> None:
         raise InputError(f"there is no folder {target.parent} for {target.name}")
     if journal_beside(target).exists() or any(target.resolve() == Path(each.name).resolve() for each in sources):
         raise InputError(f"{target} holds results, which the report would overwrite; give it another name")
-    if target.suffix.lower() == _CSV and target.is_file() and target.stat().st_size and not _is_a_table(target):
-        raise InputError(f"{target} exists, and is not a report's table; delete it, or give another name")
 
 
-def _is_a_table(file: Path) -> bool:
-    """Instances and results are CSV too."""
+def _require_own_table(target: Path, tables: Iterable["Table"]) -> None:
+    """Instances are CSV too. A table's later columns vary with the results, so its first three must tell it."""
+    if target.suffix.lower() == _CSV and target.is_file() and target.stat().st_size:
+        openings = tuple(csv_lines([table.header[:3]]).rstrip() + b"," for table in tables if table.rows)
+        if not (_first_line(target).rstrip() + b",").startswith(openings):
+            raise InputError(
+                f"{target} exists, and is not one of this report's tables; delete it, or give another name"
+            )
+
+
+def _first_line(file: Path) -> bytes:
     with file.open("rb") as stream:
-        return _TABLE_HEADER.match(stream.readline(1 << 16)) is not None
+        return stream.readline(1 << 16)
 
 
 def _names(sources: Sequence[Source]) -> list[str]:
@@ -142,14 +155,16 @@ def _solutions(
     runs: Sequence["Run"], wanted: Sequence[str], given: Origin | None, instances: Sequence[str], listener: Listener
 ) -> Iterator["Shown"]:
     """Each from the first run that solved it."""
-    from solve.reporting.walkthrough import walk_through
+    from solve.reporting.walkthrough import Finder, walk_through
 
+    finders: dict[str, Finder] = {}
     for name in wanted or [name for run in runs for name in run.kept][:1]:
         run = min((run for run in runs if name in run.kept), key=lambda run: run.kept[name].get("solution") is None)
         record, origin = run.kept[name], given or run.origin
         if origin is not None:
             origin = replace(origin, goal=origin.goal or record.get("goal"), instances=instances or origin.instances)
-        walkthrough = walk_through(record, origin)
+        finder = None if origin is None else finders.setdefault(repr(origin), Finder(origin, {name, *wanted}))
+        walkthrough = walk_through(record, finder)
         if walkthrough.remark:
             listener(Notice(f"{name} in {run.name}: {walkthrough.remark}"))
         yield run, record, walkthrough

@@ -1,6 +1,6 @@
 """A report's tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,8 +22,9 @@ class Table:
     rows: Sequence[Sequence[Cell]]
 
     @classmethod
-    def of(cls, caption: str, records: Sequence[dict[str, Cell]]) -> "Table":
+    def of(cls, caption: str, records: Iterable[dict[str, Cell]]) -> "Table":
         """It leaves out the columns that are empty."""
+        records = list(records)
         keys = dict.fromkeys(key for record in records for key in record)
         header = [key for key in keys if any(record.get(key) is not None for record in records)]
         return cls(caption, header, [[record.get(key) for key in header] for record in records])
@@ -32,17 +33,20 @@ class Table:
         return not any(isinstance(row[column], str) for row in self.rows)
 
 
-def tables_of(runs: Sequence[Run], pairs: Sequence[Pairing]) -> dict[str, Table]:
-    shared = "Runs on the same instances. A ratio is the run's over the base's, where both solved the instance."
-    return {
-        "summary": Table.of("Each run. Means are of the solved instances, and totals of all.", _summary(runs)),
-        "settings": Table.of("How each run was made.", [_settings(run) for run in runs if run.stamp]),
-        "distributions": Table.of("Distributions over the solved instances.", list(_distributions(runs))),
-        "costs": _costs(runs),
-        "comparison": Table.of(shared, list(map(_comparison, pairs))),
-        "differences": Table.of(f"The first {LISTED} answers that differ, for each run.", list(_differences(pairs))),
-        "hardest": Table.of(f"The {LISTED} instances that took longest in each run.", list(_hardest(runs))),
-    }
+_COMPARED = "Runs on the same instances. A ratio is the run's over the base's, where both solved the instance."
+TABLES: dict[str, Callable[[Sequence[Run], Sequence[Pairing]], Table]] = {
+    "summary": lambda runs, _: Table.of(
+        "Each run. Means are of the solved instances, and totals of all.", _summary(runs)
+    ),
+    "settings": lambda runs, _: Table.of("How each run was made.", [_settings(run) for run in runs if run.stamp]),
+    "distributions": lambda runs, _: Table.of("Distributions over the solved instances.", _distributions(runs)),
+    "costs": lambda runs, _: _costs(runs),
+    "comparison": lambda _, pairs: Table.of(_COMPARED, map(_comparison, pairs)),
+    "differences": lambda _, pairs: Table.of(
+        f"The first {LISTED} answers that differ, for each run.", _differences(pairs)
+    ),
+    "hardest": lambda runs, _: Table.of(f"The {LISTED} instances that took longest in each run.", _hardest(runs)),
+}
 
 
 def _cell(number: float) -> Cell:

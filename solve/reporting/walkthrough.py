@@ -1,7 +1,8 @@
 """One solution step by step: its instance is found again, and the solution is replayed on it."""
 
+import functools
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -31,15 +32,47 @@ class Walkthrough:
     """Each move, and the cells that it changes: their number, row by row, and what they hold then."""
 
 
-def walk_through(record: Record, origin: Origin | None) -> Walkthrough:
+class Finder:
+    """Finds the instances of some ids. It reads their files once, and no further than it must."""
+
+    def __init__(self, origin: Origin, ids: Collection[str]) -> None:
+        self._origin, self._ids = origin, ids
+        self._found: Iterator[Instance] | None = None
+
+    @functools.cached_property
+    def kind(self) -> Kind:
+        return self._origin.open_kind()
+
+    def instance_for(self, result: Result) -> Instance:
+        """The replay shows that it is the one that was solved."""
+        fault = None
+        for instance in self._candidates(result):
+            if (fault := instance.error or self.kind.fault_in(instance, result)) is None:
+                return instance
+        raise InputError(f"it does not solve the instance of that id: {fault}" if fault else "no instance has its id")
+
+    def _candidates(self, result: Result) -> Iterable[Instance]:
+        kind, files = self.kind, self._origin.instances
+        if isinstance(kind, Retracing) and not files:
+            return [kind.instance_behind(result)]
+        if not files and kind.own_instances() is None:
+            raise InputError("the file of its instances is not known; name it")
+        if self._found is None:
+            instances = Feed.of_sources(kind, sources_of(files), ignore).waiting()
+            self._found = (instance for instance in instances if instance.id in self._ids)
+        self._found, from_start = itertools.tee(self._found)
+        return (instance for instance in from_start if instance.id == result.id)
+
+
+def walk_through(record: Record, finder: Finder | None) -> Walkthrough:
     if (solution := record.get("solution")) is None:
         return Walkthrough(f"It has no solution to show. {record.get('message') or ''!s:.1000}")
     try:
-        if origin is None:
+        if finder is None:
             raise InputError("no journal lies beside its results; name its kind and its instances")
-        kind = origin.open_kind()
+        kind = finder.kind
         result = result_of(record, kind.result_type)
-        instance = _instance_for(result, kind, origin)
+        instance = finder.instance_for(result)
     except (InputError, OSError) as error:
         try:
             in_running_order(solution)
@@ -49,25 +82,6 @@ def walk_through(record: Record, origin: Origin | None) -> Walkthrough:
     if isinstance(kind, Framed):
         return _as_changes(kind.frames_of(instance, result), kind.frame_style)
     return _as_text(kind.steps_of(instance, result))
-
-
-def _instance_for(result: Result, kind: Kind, origin: Origin) -> Instance:
-    """The replay shows that it is the one that was solved."""
-    fault = None
-    for instance in _candidates(result, kind, origin):
-        if (fault := instance.error or kind.fault_in(instance, result)) is None:
-            return instance
-    raise InputError(f"it does not solve the instance of that id: {fault}" if fault else "no instance has its id")
-
-
-def _candidates(result: Result, kind: Kind, origin: Origin) -> Iterator[Instance]:
-    if isinstance(kind, Retracing) and not origin.instances:
-        yield kind.instance_behind(result)
-    elif origin.instances or kind.own_instances() is not None:
-        feed = Feed.of_sources(kind, sources_of(origin.instances), ignore)
-        yield from (instance for instance in feed.waiting() if instance.id == result.id)
-    else:
-        raise InputError("the file of its instances is not known; name it")
 
 
 def _as_text(text: str, remark: str = "") -> Walkthrough:

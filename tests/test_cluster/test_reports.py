@@ -204,10 +204,11 @@ def test_only_its_own_tables_are_overwritten_and_a_folder_may_hold_them(tmp_path
     runs = [write_run(tmp_path / f"{seed}.jsonl", random_run(seed, map(str, range(50)))) for seed in (1, 2)]
     for table in ("summary", "distributions", "costs", "comparison", "differences", "hardest", "summary"):
         assert len(solve.report(tmp_path, tmp_path / "table.csv", table=table)["summary"].rows) == 2
-    (boards := tmp_path / "boards.csv").write_text("id,board\n")
-    with pytest.raises(InputError, match="not a report's table"):
-        solve.report(runs, boards)
-    assert boards.read_text() == "id,board\n"
+    for text in ("id,board\n", "cost,board\n3,1 2 0\n", "id,run,cost\n", "\nnotes"):
+        (own := tmp_path / "own.csv").write_text(text)
+        with pytest.raises(InputError, match="not one of this report's tables"):
+            solve.report(runs, own, table="costs")
+        assert own.read_text() == text
 
 
 def test_results_without_statuses_or_answers_get_a_notice(tmp_path):
