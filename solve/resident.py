@@ -6,17 +6,18 @@ Each instance stays on its worker, in a thread with a deep stack. A turn only wa
 import threading
 import time
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field, replace
 from queue import SimpleQueue
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from solve.results import Result
 
 NO_DEADLINE = (1 << 63) - 1
 STACK_BYTES = 400 << 20
 _STACK_SIZE_LOCK = threading.Lock()
+Outcome = TypeVar("Outcome")
 
 
 @dataclass
@@ -80,6 +81,18 @@ class Standing:
         return {**self.progress, "seconds": self.seconds}
 
 
+def start_in_turn(
+    instances: Sequence[tuple[str, Any]], seconds: float, start_one: Callable[[str, Any, float], Outcome]
+) -> list[Outcome]:
+    """Until the time is up, or one is left unfinished. `start_one` gets an id, a problem and the deadline."""
+    outcomes, deadline = [], time.monotonic() + seconds
+    for name, problem in instances:
+        outcomes.append(start_one(name, problem, deadline))
+        if not isinstance(outcomes[-1], Result) or time.monotonic() > deadline:
+            break
+    return outcomes
+
+
 class ResidentSolver:
     """See `solve.kind.Solver`. The thread holds no reference to it, so that its end can stop the engine."""
 
@@ -92,14 +105,11 @@ class ResidentSolver:
         weakref.finalize(self, self._tasks.put, None)
 
     def start(self, instances: Sequence[tuple[str, Any]], seconds: float) -> Sequence[Result | Standing]:
-        outcomes: list[Result | Standing] = []
-        deadline = time.monotonic() + seconds
-        for name, problem in instances:
-            if self._running or (outcomes and time.monotonic() > deadline):
-                break
-            standing = self.resume(Standing(name, problem), deadline - time.monotonic())
-            outcomes.append(standing.result or standing)
-        return outcomes
+        return [] if self._running else start_in_turn(instances, seconds, self._start_one)
+
+    def _start_one(self, name: str, problem: Any, deadline: float) -> Result | Standing:
+        standing = self.resume(Standing(name, problem), deadline - time.monotonic())
+        return standing.result or standing
 
     def resume(self, piece: Standing, seconds: float) -> Standing:
         if self._running is None:
@@ -122,6 +132,7 @@ def _start_deep_thread(engine: Engine, tasks: SimpleQueue[_Running | None]) -> N
                 outcome.set_result(engine.solve(task))
             except BaseException as error:
                 outcome.set_exception(error)
+            del task, outcome  # an error's traceback would hold the solver, and so this thread, for ever
 
     with _STACK_SIZE_LOCK:  # the size is one setting for the whole process
         usual = threading.stack_size(STACK_BYTES)

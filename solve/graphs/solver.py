@@ -10,6 +10,7 @@ from solve.graphs.share import Report, Share
 from solve.graphs.steps import Graph, whole_cost
 from solve.graphs.strategies import Strategy
 from solve.graphs.team import Order, Outcome, Team, Traced
+from solve.resident import start_in_turn
 from solve.results import Result
 from solve.trials import Trial
 
@@ -57,22 +58,18 @@ class GraphSolver:
         return Trial(first, last, step, max(ends.values()) or spent, spent, growth, cost)
 
     def start(self, instances: Sequence[tuple[str, Any]], seconds: float) -> Sequence[Result | Team]:
-        outcomes: list[Result | Team] = []
-        deadline = time.monotonic() + seconds
-        for name, problem in instances:
-            if self._share or (outcomes and time.monotonic() > deadline):
-                break
-            team = Team(name, problem, self._strategy, self._timeout, goal=self._goal)
-            while True:
-                order = team.take(1)
-                assert order is not None
-                result = team.give_back(self.resume(order, deadline - time.monotonic()))
-                if result or time.monotonic() > deadline:
-                    break
-            outcomes.append(result or team)
-            if result:
+        return [] if self._share else start_in_turn(instances, seconds, self._start_one)
+
+    def _start_one(self, name: str, problem: Any, deadline: float) -> Result | Team:
+        team = Team(name, problem, self._strategy, self._timeout, goal=self._goal)
+        while True:
+            order = team.take(1)
+            assert order is not None
+            if result := team.give_back(self.resume(order, deadline - time.monotonic())):
                 self.release()
-        return outcomes
+                return result
+            if time.monotonic() > deadline:
+                return team
 
     def resume(self, piece: Order, seconds: float) -> Outcome:
         began = time.monotonic()
