@@ -5,13 +5,11 @@ effect. A solution that always takes the first move that can lead to one holds n
 optimal solution, only those with a strictly shorter equal count.
 """
 
-from collections.abc import Collection
-
 import numpy as np
-from numpy.typing import NDArray
 
 from pdbgen.permutations.groups import IDENTITY
 from pdbgen.permutations.mechanism import Mechanism
+from solve.ida.automaton import Automaton, forbidding, remembered
 from storage.cache import NodeCache
 from storage.tables import digest_of
 
@@ -19,15 +17,17 @@ _MOST_SEQUENCES, _LONGEST = 60_000, 16
 _LEARNER_VERSION = 2
 
 
-def cached_automaton(mechanism: Mechanism, keeps_ties: bool, cache: NodeCache) -> NDArray[np.int32]:
-    name = f"moves-{digest_of(mechanism.definition)}{'-ties' * keeps_ties}-v{_LEARNER_VERSION}"
-    return cache.derived(name, lambda: learn_automaton(mechanism, keeps_ties).view(np.uint8).reshape(-1)).view(np.int32)
+def cached_automaton(mechanism: Mechanism, keeps_ties: bool, cache: NodeCache) -> Automaton:
+    name = f"{digest_of(mechanism.definition)}{'-ties' * keeps_ties}-v{_LEARNER_VERSION}"
+    return remembered(name, len(mechanism.moves), lambda: learn_automaton(mechanism, keeps_ties), cache)
 
 
-def learn_automaton(mechanism: Mechanism, keeps_ties: bool, most_sequences: int = _MOST_SEQUENCES) -> NDArray[np.int32]:
-    """`[state, move]`: the next state, or 0 to forbid the move. It starts in 1."""
-    matcher = _matcher(_redundant(mechanism, keeps_ties, most_sequences), len(mechanism.moves))
-    return np.pad(matcher + 1, ((1, 0), (0, 0)))
+def learn_automaton(mechanism: Mechanism, keeps_ties: bool, most_sequences: int = _MOST_SEQUENCES) -> Automaton:
+    """It starts in state 1."""
+    found = _redundant(mechanism, keeps_ties, most_sequences)
+    words = np.frombuffer(b"".join(word.ljust(_LONGEST) for word in found), np.uint8).reshape(-1, _LONGEST)
+    unpruned = np.indices((2, len(mechanism.moves)), np.int32)[0]
+    return forbidding(unpruned, np.ones(len(found), np.int64), words, np.array(list(map(len, found)), np.int64))
 
 
 def _redundant(mechanism: Mechanism, keeps_ties: bool, most_sequences: int) -> set[bytes]:
@@ -49,20 +49,3 @@ def _redundant(mechanism: Mechanism, keeps_ties: bool, most_sequences: int) -> s
                         found.add(word + letter)
         level = longer
     return found
-
-
-def _matcher(forbidden: Collection[bytes], count: int) -> NDArray[np.int32]:
-    """Aho and Corasick's. A state is the longest end of the moves so far that starts a forbidden word; -1 forbids."""
-    prefixes = sorted(
-        {b"", *(word[:length] for word in forbidden for length in range(len(word)))}, key=lambda each: (len(each), each)
-    )
-    numbers = {prefix: number for number, prefix in enumerate(prefixes)} | dict.fromkeys(forbidden, -1)
-    table, fallbacks = np.zeros((len(prefixes), count), np.int32), [0] * len(prefixes)
-    for number, prefix in enumerate(prefixes):
-        table[number] = table[fallbacks[number]]
-        for move in range(count):
-            if (following := numbers.get(prefix + bytes([move]))) is not None:
-                if following > 0:
-                    fallbacks[following] = table[number, move]
-                table[number, move] = following
-    return table

@@ -108,7 +108,7 @@ class _Space(NamedTuple):
 
 def table_solver(mechanism: Mechanism, recipe: Recipe, store: TableStore, cache: NodeCache, terms: Terms) -> RowSolver:
     views = OpenViews(recipe, store, cache, for_search=True)
-    automaton = cached_automaton(mechanism, terms.wants_all, cache).reshape(-1, len(mechanism.moves))
+    automaton = cached_automaton(mechanism, terms.wants_all, cache)
     moves, advice = moves_of(mechanism, automaton), aligned_zeros(np.int64, _MOST_ADVICE, _ADVICE_WORDS)
     advice[:, _TIGHT] = -1
     has_inverses = uses_inverses(recipe, mechanism)

@@ -8,6 +8,7 @@ sequences with a strictly shorter equal are forbidden.
 A *word* is a sequence in an int64: a leading 1, then two bits for each move.
 """
 
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from numpy.typing import NDArray
 from pdbgen.kernels.compiling import helper, kernel
 from pdbgen.kernels.intrinsics import Pointer, pointer, prefetch, shifted
 from pdbgen.tiles.grid import MOVES, OFF_BOARD, Grid
+from solve.ida.automaton import Automaton, forbidding, remembered
 from storage.cache import NodeCache
 from workers.resources import usable_cores
 
@@ -41,10 +43,9 @@ class _Paths(NamedTuple):
         return _Paths(self.words[chosen], self.boards[chosen], self.blanks[chosen])
 
 
-def cached_automaton(grid: Grid, length: int, keeps_ties: bool, cache: NodeCache) -> NDArray[np.int32]:
-    name = f"moves-{grid}-length-{length}{'-ties' * keeps_ties}-v{_LEARNER_VERSION}"
-    content = cache.derived(name, lambda: learn_automaton(grid, length, keeps_ties).view(np.uint8).reshape(-1))
-    return content.view(np.int32).reshape(-1, len(MOVES))
+def cached_automaton(grid: Grid, length: int, keeps_ties: bool, cache: NodeCache) -> Automaton:
+    name = f"{grid}-length-{length}{'-ties' * keeps_ties}-v{_LEARNER_VERSION}"
+    return remembered(name, len(MOVES), lambda: learn_automaton(grid, length, keeps_ties), cache)
 
 
 def length_within(grid: Grid, paths: int) -> int:
@@ -60,23 +61,35 @@ def length_within(grid: Grid, paths: int) -> int:
     return MAX_LENGTH
 
 
-def learn_automaton(grid: Grid, length: int, keeps_ties: bool = False) -> NDArray[np.int32]:
-    """Forbids the redundant sequences of up to `length` moves. With the blank on cell c, it starts in state c + 1."""
+def learn_automaton(grid: Grid, length: int, keeps_ties: bool = False) -> Automaton:
+    """Forbids the redundant sequences of up to `length` moves. With the blank on cell c, it starts in state c + 1.
+
+    An entry that is not 0 is the next state `<< 8 |` the move.
+    """
     neighbours = np.array(grid.neighbours, np.int8)
     with ThreadPoolExecutor(min(usable_cores(), 4)) as threads:
         redundant = list(threads.map(lambda cell: _redundant(neighbours, cell, length, keeps_ties), range(grid.cells)))
 
-    # A word that ends in a shorter redundant one needs no rule of its own.
-    starts, words, lengths = [], [], []
-    for cell, by_length in enumerate(redundant):
-        for moves in range(2, length + 1):
-            for first, target in enumerate(grid.neighbours[cell]):
-                own = by_length[moves][by_length[moves] >> 2 * (moves - 1) == 4 | first]
+    groups = [(cell, moves, words) for cell in range(grid.cells) for moves, words in _rules(grid, cell, redundant)]
+    cells, lengths = np.repeat([group[:2] for group in groups], [len(group[2]) for group in groups], axis=0).T
+    aligned = np.concatenate([words << 2 * (MAX_LENGTH - moves) for _, moves, words in groups])
+    letters = np.array([(aligned >> 2 * (MAX_LENGTH - 1 - at)).astype(np.uint8) & 3 for at in range(lengths.max())])
+    table = forbidding(np.pad(neighbours.astype(np.int32) + 1, ((1, 0), (0, 0))), cells + 1, letters.T, lengths)
+    assert len(table) < 1 << 23, "a state must fit in three bytes, and a transition in an int32"
+    return np.where(table, table << 8 | np.arange(len(MOVES)), 0).astype(np.int32)
+
+
+def _rules(
+    grid: Grid, cell: int, redundant: Sequence[Sequence[NDArray[np.int64]]]
+) -> Iterator[tuple[int, NDArray[np.int64]]]:
+    """Lengths, with the words to forbid from a cell. One that ends in a shorter redundant word needs no rule."""
+    for first, target in enumerate(grid.neighbours[cell]):
+        if target != OFF_BOARD:
+            yield 2, np.array([(4 | first) << 2 | 3 - first])  # a move and its undoing
+            for moves, words in list(enumerate(redundant[cell]))[2:]:
+                own = words[words >> 2 * (moves - 1) == 4 | first]
                 tails = own & ((1 << 2 * (moves - 1)) - 1) | 1 << 2 * (moves - 1)
-                words.append(own[~np.isin(tails, redundant[target][moves - 1], assume_unique=True)])
-                starts.append(np.full(len(words[-1]), cell + 1))
-                lengths.append(np.full(len(words[-1]), moves))
-    return _matcher(neighbours, *(np.concatenate(each) for each in (starts, words, lengths)))
+                yield moves, own[~np.isin(tails, redundant[target][moves - 1], assume_unique=True)]
 
 
 def _redundant(neighbours: NDArray[np.int8], start: int, length: int, keeps_ties: bool) -> list[NDArray[np.int64]]:
@@ -158,31 +171,3 @@ def _mark_new(
         is_new[number] = not table[2 * row] or (keeps_ties and not table[2 * row + 1] & _IS_OLD)
         if not table[2 * row]:
             table[2 * row], table[2 * row + 1] = board[0], board[1] | age
-
-
-def _matcher(
-    neighbours: NDArray[np.int8], starts: NDArray[np.int64], words: NDArray[np.int64], lengths: NDArray[np.int64]
-) -> NDArray[np.int32]:
-    """Aho and Corasick's automaton, made a depth at a time. A state is a start cell and a prefix of some words.
-
-    `rows` holds the next states of one depth. Each starts as that of its longest proper suffix that is a state.
-    """
-    moves = neighbours.shape[1]
-    table = np.concatenate([np.zeros((1, moves), np.int32), neighbours.astype(np.int32) + 1])
-    states = starts
-    for depth in range(max(lengths.max(initial=0), 1)):
-        edges = states * moves + (words >> 2 * (lengths - 1 - depth) & 3)
-        ends = lengths == depth + 1
-        table.reshape(-1)[edges[ends]] = 0
-        branches, numbers = np.unique(edges[~ends], return_inverse=True)
-        if depth == 0:  # every move gets a state, which forbids undoing it
-            branches = np.flatnonzero(table.reshape(-1))
-            numbers = np.searchsorted(branches, edges[~ends])
-        first, suffixes = len(table), table.reshape(-1)[branches]
-        table.reshape(-1)[branches] = first + np.arange(len(branches))
-        table = np.concatenate([table, table[suffixes]])
-        if depth == 0:
-            table[first + np.arange(len(branches)), 3 - branches % moves] = 0
-        states, words, lengths = first + numbers, words[~ends], lengths[~ends]
-    assert len(table) < 1 << 23, "a state must fit in three bytes, and a transition in an int32"
-    return np.where(table, table << 8 | np.arange(moves), 0).astype(np.int32)
