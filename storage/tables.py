@@ -78,6 +78,15 @@ class StoredTable:
     def diameter(self) -> int | None:
         return len(self.histogram) - 1 if self.histogram_step == 1 else None
 
+    @property
+    def counts(self) -> dict[int, int]:
+        """By the least distance that each covers, and without those that are 0."""
+        return {number * self.histogram_step: count for number, count in enumerate(self.histogram) if count}
+
+    @property
+    def mean(self) -> float:
+        return sum(distance * count for distance, count in self.counts.items()) / self.entries
+
     def stored_bytes(self) -> int:
         return sum(listing(self.layout.path).values())
 

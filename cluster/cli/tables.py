@@ -118,13 +118,12 @@ def show(names: tuple[str, ...], store: str | None, cache: str | None, as_json: 
         if as_json:
             print_json([_describe(table)])
             continue
-        counts = {number * table.histogram_step: count for number, count in enumerate(table.histogram) if count}
-        mean, most = sum(distance * count for distance, count in counts.items()) / table.entries, max(table.histogram)
+        counts, most = table.counts, max(table.histogram)
         facts = {"table": table.name, "path": table.layout.path, **table.definition["puzzle"]}
         facts |= {
             **table.definition["abstraction"],
             "entries": f"{table.entries:,}",
-            "mean": f"{mean:.4f}",
+            "mean": f"{table.mean:.4f}",
             "greatest": max(counts),
         }
         facts["stored"] = f"{format_size(size := table.stored_bytes())}, {8 * size / table.entries:.2f} bits an entry"

@@ -16,7 +16,7 @@ from pdbgen.bfs.by_cost import CostShard
 from pdbgen.bfs.by_layer import LayerShard
 from pdbgen.bfs.pacing import CheckpointPace
 from pdbgen.bfs.shard import LayerReport, Shard
-from pdbgen.bfs.space import ROW_STATES, BlockSpace, StateSpace
+from pdbgen.bfs.space import BlockSpace, Space
 from pdbgen.errors import CapacityError
 from pdbgen.events import Listener, Notice, Progress
 from pdbgen.kernels.compiling import start_runtime
@@ -31,7 +31,6 @@ MIN_CHUNK_ENTRIES = 1 << 16
 MAX_CHUNK_ENTRIES = 1 << 22
 USUAL_CHUNKS = 64
 CHUNKS_PER_CALL = 32  # a fraction of a second, so that progress shows and an interrupted build stops writing
-_MOST_COUNTS, _COARSE_COUNTS = 1 << 17, 1 << 10
 
 
 def load_libraries(pool: Pool) -> None:
@@ -93,7 +92,7 @@ class _Build:
         self._layout = _layout(self._space, store.path_of(table.name))
         self._shards: list[Hosted[Shard]] = []
         self._owners: list[int] = []
-        weights = getattr(self._space, "weights", None)
+        weights = self._space.weights
         self._states_per_entry = 1.0 if weights is None else float(weights.mean())
 
     def run(self, pool: Pool) -> StoredTable:
@@ -117,7 +116,6 @@ class _Build:
         inboxes: list[list[Any]] = [[] for _ in shards]
         pace = CheckpointPace()
         nearest, total = 0, sum(rounds)
-        limit = (1 << self._space.distance_bits) - 3 if isinstance(self._space, BlockSpace) else None
         while True:
             reports = gather(
                 [each.call(_expand, len(rounds), box, nearest) for each, box in zip(shards, inboxes, strict=True)]
@@ -129,7 +127,7 @@ class _Build:
             waiting = [each.nearest for each in reports if each.nearest is not None]
             if not found and not waiting:
                 return rounds
-            if limit is not None and len(rounds) > limit:
+            if len(rounds) > (limit := self._space.most_rounds):
                 raise CapacityError(f"table {table.name} has distances over {limit:,}, the limit")
             rounds.append(found)
             # A shard that stopped early reports 0, which keeps the band.
@@ -155,7 +153,7 @@ class _Build:
         factor = compression_in(definition)
         width = next(width for width in (1, 2, 4) if greatest < unreachable_in(width))
         layout = replace(self._layout, columns=-(-self._layout.columns // factor), width=width)
-        step = 1 if isinstance(space, BlockSpace) or greatest < _MOST_COUNTS else -(-greatest // _COARSE_COUNTS)
+        step = space.histogram_step(greatest)
         digests: dict[int, str] = {}
         counts = []
         for chunks, call in self._by_chunks(
@@ -165,8 +163,7 @@ class _Build:
             digests.update(zip(chunks, written, strict=True))
             counts += [] if counted is None else [counted]
             self._report(1, len(digests) / layout.chunks)
-        histogram = sum(counts[1:], counts[0]).tolist() if counts else rounds
-        histogram = space.counted(histogram) if isinstance(space, BlockSpace) else histogram
+        histogram = space.counted(sum(counts[1:], counts[0]).tolist() if counts else rounds)
         while not histogram[-1]:
             histogram.pop()
         return self._store.finish(layout, definition, histogram, [digests[each] for each in range(layout.chunks)], step)
@@ -209,12 +206,9 @@ def _greatest_distance(shard: Shard, rounds: int) -> int:
     return shard.greatest_distance(rounds)
 
 
-def _layout(space: BlockSpace | StateSpace, path: StorePath) -> ArrayLayout:
+def _layout(space: Space, path: StorePath) -> ArrayLayout:
     """Depends on the table alone, so the stored bytes do not depend on the number of shards."""
-    if isinstance(space, BlockSpace):
-        rows, columns = len(space.row_starts) - 1, space.slots
-    else:
-        rows, columns = -(-space.size // ROW_STATES), ROW_STATES
+    rows, columns = space.shape
     entries = min(max(rows * columns // USUAL_CHUNKS, MIN_CHUNK_ENTRIES), MAX_CHUNK_ENTRIES)
     chunk_rows = max(entries // columns, 1)
     if columns % 8 and chunk_rows > 8:

@@ -1,5 +1,6 @@
 """What a puzzle tells the builder about an abstraction."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -14,6 +15,7 @@ ROW_STATES = 4096
 """How many states of a `StateSpace` are stored in a row."""
 LANE_BITS = 5
 LANE_MASK = (1 << LANE_BITS) - 1
+_MOST_COUNTS, _COARSE_COUNTS = 1 << 17, 1 << 10
 
 
 class Edges(NamedTuple):
@@ -43,7 +45,31 @@ class SlotMoves(NamedTuple):
     """`[map, slot]`: where it goes. The number of slots stands for "forbidden"."""
 
 
-class BlockSpace(ABC):
+class Space(ABC):
+    """What the driver of a build needs to know."""
+
+    weights: NDArray[np.int64] | None = None
+    """For the histogram: how many blocks each stands for, if not one."""
+
+    @property
+    @abstractmethod
+    def shape(self) -> tuple[int, int]:
+        """Of the stored table."""
+
+    @property
+    def most_rounds(self) -> float:
+        return math.inf
+
+    def histogram_step(self, greatest: int) -> int:
+        """How many distances each count covers."""
+        return 1
+
+    def counted(self, histogram: list[int]) -> list[int]:
+        """The table's histogram, from the search's."""
+        return histogram
+
+
+class BlockSpace(Space):
     """States numbered `[block, slot]`. A move costs one, and takes a whole block to one block."""
 
     slots: int
@@ -52,20 +78,22 @@ class BlockSpace(ABC):
     """Row `r` of the stored table comes from the blocks `row_starts[r]:row_starts[r + 1]`."""
     merges_blocks = False
     """Whether it is the least of them, or just the first."""
-    weights: NDArray[np.int64] | None = None
-    """For the histogram: how many blocks each stands for, if not one."""
     distance_bits = 8
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.row_starts) - 1, self.slots
+
+    @property
+    def most_rounds(self) -> int:
+        return (1 << self.distance_bits) - 3
 
     @abstractmethod
     def moves(self, blocks: NDArray[np.int64]) -> GroupMoves | SlotMoves:
         """They lead away from the goals, so they are the puzzle's moves undone."""
 
-    def counted(self, histogram: list[int]) -> list[int]:
-        """The table's histogram, from the search's."""
-        return histogram
 
-
-class StateSpace(ABC):
+class StateSpace(Space):
     """States with any numbering, whose moves may have costs and need not have inverses."""
 
     size: int
@@ -74,6 +102,13 @@ class StateSpace(ABC):
     most_predecessors: int
     usual_cost: int
     """States within this distance of one another are expanded in one round."""
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return -(-self.size // ROW_STATES), ROW_STATES
+
+    def histogram_step(self, greatest: int) -> int:
+        return 1 if greatest < _MOST_COUNTS else -(-greatest // _COARSE_COUNTS)
 
     @abstractmethod
     def goals(self) -> NDArray[np.int64]: ...
