@@ -109,7 +109,7 @@ class Puzzle(ABC):
 
     def walk(self, generator: random.Random, moves: int) -> bytes:
         """From a goal, and not straight back where there is a choice."""
-        previous, state = None, self.start_of_walk(generator)
+        previous, state = None, self.goal
         for _ in range(moves):
             options = self.predecessors(state)
             previous, state = (
@@ -121,9 +121,6 @@ class Puzzle(ABC):
     def own_tables(self, state: bytes) -> Sequence[Table] | None:
         """For a state that is searched with these in place of the heuristic's."""
         return None
-
-    def start_of_walk(self, generator: random.Random) -> bytes:
-        return self.goal
 
     def predecessors(self, state: bytes) -> list[bytes]:
         return [after for _, after, _ in self.moves_from(state)]

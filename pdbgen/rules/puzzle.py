@@ -19,6 +19,7 @@ from storage.tables import TableStore, digest_of
 
 if TYPE_CHECKING:
     from pdbgen.estimating import Estimator
+    from pdbgen.rules.walking import Walker
 
 _SIZES = {"small": 1 << 19, "medium": 1 << 23, "large": 1 << 27, HUGE: 1 << 31}
 _MOST_TABLES = 4
@@ -63,6 +64,14 @@ class Domains:
         return " ".join(names[value] for names, value in zip(self.names, values, strict=True))
 
 
+@functools.lru_cache(4)
+def _walker_of(puzzle: "RulePuzzle") -> "Walker":
+    """It holds addresses, so it stays out of the puzzle, which is pickled."""
+    from pdbgen.rules.walking import Walker
+
+    return Walker(puzzle.system)
+
+
 class RulePuzzle(Puzzle):
     """No rule has a free symbol, and no two of one name apply to one state."""
 
@@ -89,24 +98,17 @@ class RulePuzzle(Puzzle):
         return any(bound_by(goal, state) is not None for goal in self.system.goals)
 
     @functools.cached_property
-    def _forwards(self) -> Matcher:
-        return Matcher(self.system, self.system.rules)
-
-    @functools.cached_property
-    def _backwards(self) -> Matcher:
-        return Matcher(self.system, [rule.undone for rule in self.system.rules])
+    def _matcher(self) -> Matcher:
+        return Matcher(self.system)
 
     def moves_from(self, state: bytes) -> Iterator[tuple[str, bytes, int]]:
-        for number, after in self._forwards.outcomes(state):
+        for number, after in self._matcher.outcomes(state):
             yield self.rule_names[number], after, self.system.rules[number].cost
 
-    def start_of_walk(self, generator: random.Random) -> bytes:
+    def walk(self, generator: random.Random, moves: int) -> bytes:
         goal = generator.choice(self.system.goals)
         values = {symbol: generator.randrange(size) for symbol, size in self.system.free_symbols(goal).items()}
-        return bytes(values.get(term, term) for term in goal)
-
-    def predecessors(self, state: bytes) -> list[bytes]:
-        return [before for _, before in self._backwards.outcomes(state)]
+        return _walker_of(self).walked(bytes(values.get(term, term) for term in goal), moves, generator.getrandbits(62))
 
     def _table(self, value_maps: ValueMaps) -> RuleTable:
         return RuleTable(self.name, self.system, value_maps)

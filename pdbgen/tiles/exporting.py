@@ -4,7 +4,6 @@ import json
 import math
 import random
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,23 +14,25 @@ from numpy.typing import NDArray
 
 from pdbgen.errors import CapacityError, InputError
 from pdbgen.events import Listener, Progress
-from pdbgen.kernels.compiling import kernel
-from pdbgen.kernels.intrinsics import lowest_bit, on_stack, pointer_at
+from pdbgen.kernels.compiling import helper, kernel
+from pdbgen.kernels.intrinsics import Pointer, lowest_bit, on_stack, pointer, shifted
 from pdbgen.notation import Pattern
 from pdbgen.puzzles import is_tiles
 from pdbgen.sizes import format_size
 from pdbgen.tiles.catalogue import Catalogue, Sum, View
 from pdbgen.tiles.classic import ClassicCatalogue, both_halves
-from pdbgen.tiles.lookup import OpenCatalogue, TileLookup, entry_of
+from pdbgen.tiles.index import place_tiles
+from pdbgen.tiles.lookup import OpenCatalogue, TileLookup, ViewRecord, entry_at
 from pdbgen.tiles.naming import Catalogues
 from pdbgen.tiles.puzzle import Goal, TilePuzzle
 from pdbgen.tiles.table import TileTable
 from storage.cache import NodeCache
 from storage.files import Location, free_bytes, replacing
+from storage.streaming import mapped_ahead
 from storage.tables import MISSING, UNREACHABLE, TableStore
 from workers.resources import usable_cores
 
-_PIECE, _SAMPLES = 1 << 22, 8
+_PIECE, _SAMPLES = 1 << 18, 8
 _RANKING = (
     "List the cells of `tiles` in that order; 0 is the blank, and cells count row by row from 0. The index is that "
     "list's lexicographic rank: start at 0, and for the i-th cell c (from 0) multiply by width * height - i and add c "
@@ -94,18 +95,19 @@ def _write(opened: OpenCatalogue, tiles: list[int], folder: Path, listener: List
 
     def values(first: int, length: int) -> tuple[NDArray[np.uint8], list[int]]:
         """And the cells of the last."""
-        out, cells = np.empty(length, np.uint8), np.empty(len(tiles), np.int64)
-        _fill(opened.lookup, order, first, cells, out)
+        places, cells = np.full(length, -1), np.empty(len(tiles), np.int64)
+        _locate(opened.lookup, order, first, cells, places)
+        out = opened.entries[table].take(places)  # apart from the ranking, so that its cache misses overlap
+        out[places < 0] = MISSING
         return out, cells.tolist()
 
-    workers, firsts = usable_cores(), range(0, count, _PIECE)
-    with replacing(file) as scratch, scratch.open("wb") as stream, ThreadPoolExecutor(workers) as executor:
-        for done in range(0, len(firsts), workers):  # a round at a time, so that a slow disk fills no memory
-            for piece, _ in executor.map(
-                lambda first: values(first, min(_PIECE, count - first)), firsts[done:][:workers]
-            ):
-                stream.write(piece.data)
-            listener(Progress(f"exporting {file.name}", firsts[done], count))
+    pieces = mapped_ahead(
+        lambda first: values(first, min(_PIECE, count - first)), range(0, count, _PIECE), usable_cores()
+    )
+    with replacing(file) as scratch, scratch.open("wb") as stream:
+        for piece, _ in pieces:
+            stream.write(piece.data)
+            listener(Progress(f"exporting {file.name}", stream.tell(), count))
     samples = ((index, *values(index, 1)) for index in sorted(random.Random(0).choices(range(count), k=_SAMPLES)))
     description: dict[str, Any] = {
         "file": file.name,
@@ -126,29 +128,48 @@ def _write(opened: OpenCatalogue, tiles: list[int], folder: Path, listener: List
 
 
 @kernel
-def _fill(
-    lookup: TileLookup, tiles: NDArray[np.int64], first: int, cells: NDArray[np.int64], out: NDArray[np.uint8]
+def _locate(
+    lookup: TileLookup, tiles: NDArray[np.int64], first: int, cells: NDArray[np.int64], out: NDArray[np.int64]
 ) -> None:
-    digits, cell_of_tile, labelled, size = on_stack(32), on_stack(32), on_stack(32), lookup.cells
-    for place in range(len(tiles) - 1, -1, -1):
+    """Writes where the table keeps each entry, if it does. `cells` ends as those of the last.
+
+    In each *run* the last tile goes through its free cells, while the others stay.
+    """
+    digits, free, cell_of_tile, size, last = on_stack(32), on_stack(32), on_stack(32), lookup.cells, len(tiles) - 1
+    for place in range(last, -1, -1):
         first, digits[place] = divmod(first, size - place)
-    cell_of_tile[0] = 0  # it stays so if the table ignores the blank
-    for number in range(len(out)):
-        free = (1 << size) - 1
-        for place in range(len(tiles)):
-            later = free
-            for _ in range(digits[place]):
-                later &= later - 1
-            cells[place] = cell_of_tile[tiles[place]] = lowest_bit(later)
-            free ^= later & -later
-        out[number] = MISSING
+    free[0], changed, done = (1 << size) - 1, 0, 0
+    while done < len(out):
+        for place in range(changed, last):
+            cells[place] = cell_of_tile[tiles[place]] = lowest_bit(_without_lowest(free[place], digits[place]))
+            free[place + 1] = free[place] ^ 1 << cells[place]
+        run, count = _without_lowest(free[last], digits[last]), min(size - last - digits[last], len(out) - done)
         for view in lookup.views:
+            _locate_run(view, cell_of_tile, tiles[last], run, count, shifted(pointer(out), done))
+        cells[last], done = cell_of_tile[tiles[last]], done + count
+        digits[last], changed = 0, max(last - 1, 0)
+        while changed and digits[changed] == size - changed - 1:
+            digits[changed], changed = 0, changed - 1
+        digits[changed] += 1
+
+
+@helper
+def _without_lowest(cells: int, count: int) -> int:
+    for _ in range(count):
+        cells &= cells - 1
+    return cells
+
+
+@helper
+def _locate_run(view: ViewRecord, cell_of_tile: Pointer, moving: int, run: int, count: int, out: Pointer) -> None:
+    """If it is the blank that moves, the tiles are ranked once."""
+    labelled, occupied, slot = on_stack(32), 0, 0
+    for number in range(count):
+        cell_of_tile[moving], run = lowest_bit(run), run & run - 1
+        if moving or not number:
             for label in range(view.tiles):
                 labelled[label] = view.cell_map[cell_of_tile[view.tile_of_label[label]]]
-            entry = entry_of(view, labelled, view.cell_map[cell_of_tile[0]] & 31)
-            if entry >= 0:
-                out[number] = pointer_at(view.entries, np.uint8)[entry]
-        place = len(tiles) - 1
-        while place and digits[place] == size - place - 1:
-            digits[place], place = 0, place - 1
-        digits[place] += 1
+            occupied, slot = place_tiles(labelled, view.tiles)
+        entry = entry_at(view, occupied, slot, view.cell_map[0 if moving else cell_of_tile[0]] & 31)
+        if entry >= 0:
+            out[number] = entry

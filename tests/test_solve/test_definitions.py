@@ -43,6 +43,20 @@ def test_random_rules_with_costs_one_way_moves_and_several_goals(seed, tmp_path)
     assert pdbgen.load(file, "exact")(np.array(list(moves))).tolist() == [expected.get(state, 2**40) for state in moves]
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_walks_follow_the_rules_backwards(seed, tmp_path):
+    text, moves, goals = puzzles.random_rules(seed)
+    puzzle, sources = open_puzzle(written(tmp_path, "rules.psvn", text)), puzzles.backwards(moves)
+    generator, one_back = random.Random(seed), {each for goal in goals for each, _ in sources(goal)}
+    assert {tuple(puzzle.walk(generator, 1)) for _ in range(200)} <= {*one_back, *goals}
+    assert {tuple(puzzle.random_state(generator)) for _ in range(50)} <= puzzles.distances(goals, sources).keys()
+
+
+def test_a_walk_takes_every_way_but_straight_back(tmp_path):
+    puzzle, generator = open_puzzle(written(tmp_path, "tiles.psvn", sliding_psvn(3, 3, 1))), random.Random(1)
+    assert len({puzzle.walk(generator, 4) for _ in range(600)}) == pdbgen.build("8-puzzle", "exact")[0].histogram[4]
+
+
 @pytest.mark.parametrize("seed", range(25))
 def test_random_twisty_puzzles_with_like_pieces_and_hidden_twists(seed, tmp_path):
     text, neighbours, goal, as_pattern = puzzles.random_twisty(seed)
