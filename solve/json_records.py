@@ -4,16 +4,17 @@ import functools
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from numbers import Real
 from typing import Any, cast
 
 import orjson
 
 from pdbgen.errors import InputError
-from pdbgen.events import Listener, Notice
+from pdbgen.events import Listener
 from pdbgen.keys import refuse_slips, without_repeats
 from solve.kind import Instance
-from solve.lines import MAX_TITLE_LINES, NOT_UTF8
+from solve.lines import NOT_UTF8, Titles, invalid
 from solve.sources import MAX_LINE, Source
 
 ID_NAMES = ("id", "name", "number", "no", "no.", "#", "instance", "label", "index", "idx")
@@ -35,24 +36,22 @@ def read_records(
     items_of: Callable[[list[Any]], Sequence[Any]] = lambda items: items,
 ) -> Iterator[Instance]:
     """A broken record is one invalid instance, and the others are still read. `items_of` finds an array's records."""
-    titles: list[str] | None = []
-    for number, value in _values(source, lines or source.lines(), loads):
-        place = f"{source.name}, line {number}"
-        if isinstance(value, _Prose) and titles is not None and len(titles) < MAX_TITLE_LINES:
-            titles.append(place)
-            continue
-        for title in titles or []:
-            listener(Notice(f"{title} is taken as a title"))
-        titles = None
-        if isinstance(value, InputError):
-            yield Instance("", error=f"{place}: {value}")
-        elif isinstance(value, list):
-            source.count = len(items := items_of(value))
-            yield from (instance_of(item, f"{source.name}, item {count}") for count, item in enumerate(items, 1))
-        else:
-            yield instance_of(value, place)
-    for title in titles or []:
-        yield Instance("", error=f"{title}: {_Prose()}")
+    titles = Titles(listener)
+
+    def instances() -> Iterator[Instance]:
+        for number, value in _values(source, lines or source.lines(), loads):
+            place = f"{source.name}, line {number}"
+            if isinstance(value, _Prose) and titles.has_room:
+                titles.add(place, invalid("", place, value))
+            elif isinstance(value, InputError):
+                yield invalid("", place, value)
+            elif isinstance(value, list):
+                source.count = len(items := items_of(value))
+                yield from (instance_of(item, f"{source.name}, item {count}") for count, item in enumerate(items, 1))
+            else:
+                yield instance_of(value, place)
+
+    return titles.before(instances())
 
 
 def opens_document(line: str) -> bool:
@@ -65,7 +64,7 @@ def opens_document(line: str) -> bool:
 def read_record(line: str, place: str, instance_of: Reader) -> Instance:
     """For JSON among lines of other forms."""
     value = _parsed([line], 0, orjson.loads)[1]
-    return Instance("", error=f"{place}: {value}") if isinstance(value, InputError) else instance_of(value, place)
+    return invalid("", place, value) if isinstance(value, InputError) else instance_of(value, place)
 
 
 class _Prose(InputError):  # noqa: N818
@@ -107,8 +106,12 @@ def _values(source: Source, lines: Iterator[str], loads: Loader) -> Iterator[tup
         yield _parsed(gathered, first, loads)
 
 
-def loads_without_repeats(text: str) -> Any:
-    return json.loads(text, object_pairs_hook=without_repeats)
+def _refuse_repeated_keys(text: str, value: Any) -> None:
+    """A key that was lost leaves the value a colon short, and counting those is several times as quick as a hook."""
+    with suppress(orjson.JSONEncodeError):
+        if orjson.dumps(value).count(b":") == text.count(":"):
+            return
+    json.loads(text, object_pairs_hook=without_repeats)
 
 
 def _awaits_value(lines: Sequence[str]) -> bool:
@@ -122,6 +125,7 @@ def _parsed(lines: Sequence[str], first: int, loads: Loader) -> tuple[int, Any]:
         return first, InputError(NOT_UTF8)
     try:
         value = loads(text)
+        _refuse_repeated_keys(text, value)
         if "\\ud" in text or "\\uD" in text:  # half of a surrogate pair could not be written in a result
             json.dumps(value, ensure_ascii=False).encode()
         return first, value
@@ -137,22 +141,33 @@ def _parsed(lines: Sequence[str], first: int, loads: Loader) -> tuple[int, Any]:
         return first, InputError("it has an integer of over 4,300 digits, the limit")
 
 
+def instance_named_by(value: Any, place: str, read: Callable[[Mapping[str, Any] | None], Instance]) -> Instance:
+    """`read` gets the value's fields if it is a record. Any InputError of its makes the instance invalid."""
+    name = ""
+    try:
+        fields = fields_of(value) if isinstance(value, Mapping) else None
+        name = name_in(fields) if fields else ""
+        instance = read(fields)
+    except InputError as error:
+        return invalid(name, place, error)
+    except RecursionError:
+        return invalid(name, place, TOO_DEEP)
+    instance.id = name
+    return instance
+
+
 def instance_of_record(
     value: Any, keys: Sequence[str], parse: Callable[[Mapping[str, Any]], Any], place: str, loads: Loader = orjson.loads
 ) -> Instance:
-    name = ""
-    try:
-        if isinstance(value, str):
-            value = _parsed([value], 0, loads)[1]
-        if not isinstance(value, Mapping):
+    value = _parsed([value], 0, loads)[1] if isinstance(value, str) else value
+
+    def read(fields: Mapping[str, Any] | None) -> Instance:
+        if fields is None:
             raise value if isinstance(value, InputError) else _Prose()
-        name = name_in(fields := fields_of(value))
         refuse_misspelt(fields, ("id", *keys))
-        return Instance(name, parse(fields))
-    except InputError as error:
-        return Instance(name, error=f"{place}: {error}")
-    except RecursionError:
-        return Instance(name, error=f"{place}: {TOO_DEEP}")
+        return Instance("", parse(fields))
+
+    return instance_named_by(value, place, read)
 
 
 def fields_of(record: Mapping[Any, Any]) -> dict[str, Any]:

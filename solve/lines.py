@@ -1,9 +1,10 @@
-"""What the readers of a state a line share: lines that cannot be read, and a spare number at either end."""
+"""What the readers of instances share: titles, lines that cannot be read, and a spare number at either end."""
 
 import itertools
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+from pdbgen.events import Listener, Notice
 from solve.kind import Instance
 
 MAX_STATE_LINE = 1 << 16
@@ -12,6 +13,11 @@ COMMENT_MARKS = ("#", "//", '"#', "```")
 TOO_LONG = f"the line has over {MAX_STATE_LINE:,} characters, the limit"
 NOT_UTF8 = "it is not UTF-8 text; save the file as UTF-8"
 _MOST_HELD = 100
+Record = TypeVar("Record")
+
+
+def invalid(name: str, place: str, cause: object) -> Instance:
+    return Instance(name, error=f"{place}: {cause}")
 
 
 class Trailed(NamedTuple):
@@ -24,7 +30,33 @@ class Trailed(NamedTuple):
 
     def refusal(self, key: str) -> Instance:
         advice = f"if it is a cost, name the columns in a header such as `id {key} cost`; write an id as `7:`"
-        return Instance("", error=f"{self.place}: {self.number!r:.40} follows a whole {key}; {advice}")
+        return invalid("", self.place, f"{self.number!r:.40} follows a whole {key}; {advice}")
+
+
+class Titles:
+    """Lines of prose before a file's first record. If no record follows, they are mistakes."""
+
+    def __init__(self, listener: Listener) -> None:
+        self._listener, self._held = listener, list[tuple[str, Instance]]()
+        self.is_open = True
+        """Until there has been a record."""
+
+    @property
+    def has_room(self) -> bool:
+        return self.is_open and len(self._held) < MAX_TITLE_LINES
+
+    def add(self, place: str, as_mistake: Instance) -> None:
+        self._held.append((place, as_mistake))
+
+    def before(self, records: Iterator[Record]) -> Iterator[Record | Instance]:
+        """Passes on the records of the reader that adds the titles."""
+        for record in records:
+            self.is_open = False
+            for place, _ in self._held:
+                self._listener(Notice(f"{place} is taken as a title"))
+            yield record
+            yield from records
+        yield from (mistake for _, mistake in self._held if self.is_open)
 
 
 def opening_of(lines: Iterator[str]) -> tuple[str, Iterator[str]]:

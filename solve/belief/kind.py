@@ -1,5 +1,6 @@
 """Belief problems as a kind of instance. A `Domain` supplies what differs between them."""
 
+import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -9,7 +10,7 @@ from pdbgen.errors import InputError, unknown_name
 from pdbgen.events import Listener
 from solve.belief.plan_graph import plan_dot, plan_text
 from solve.belief.problem import ALGORITHMS, DEFAULT_ALGORITHM, Allowance, Problem
-from solve.json_records import instance_of_record, loads_without_repeats, read_records, whole_number
+from solve.json_records import instance_of_record, read_records, whole_number
 from solve.kind import UNCHECKED, Choice, Guide, Instance, Kind, Options, Setting, Solver
 from solve.results import Result
 from solve.sources import Source
@@ -45,7 +46,7 @@ class BeliefKind(Kind):
         self.stamp = {"kind": domain.name, "algorithm": self._algorithm, domain.limit_key: self._limit}
 
     def read(self, source: Source, listener: Listener) -> Iterator[Instance]:
-        return read_records(source, self.instance_of, listener, loads=loads_without_repeats)
+        return read_records(source, self.instance_of, listener, loads=json.loads)
 
     def instance_of(self, value: Any, place: str) -> Instance:
         domain = self._domain
@@ -56,7 +57,7 @@ class BeliefKind(Kind):
                 limit = whole_number(fields, domain.limit_key, 0, MAX_LIMIT)
             return domain.parse(fields, limit, place)
 
-        return instance_of_record(value, (*domain.keys, domain.limit_key), parse, place, loads_without_repeats)
+        return instance_of_record(value, (*domain.keys, domain.limit_key), parse, place, json.loads)
 
     def prepare(self, sample: Sequence[Instance], count: int, setting: Setting) -> Callable[[], Solver]:
         from solve.belief.solver import Terms, belief_solver

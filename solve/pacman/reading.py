@@ -1,13 +1,14 @@
 """Mazes from `.lay` text, from JSON and from Python values."""
 
 import itertools
+import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from pdbgen.errors import InputError, LineError
 from pdbgen.events import Listener, Notice
-from solve.json_records import instance_of_record, loads_without_repeats, read_records, required
+from solve.json_records import instance_of_record, read_records, required
 from solve.kind import Instance
 from solve.pacman.maze import DOT, FLOOR, GHOST, MAX_GHOSTS, PACMAN, WALL, Maze, require_size
 from solve.sources import Source
@@ -32,9 +33,7 @@ def read_mazes(source: Source, listener: Listener) -> Iterator[Instance]:
         if "\0" in line:
             return iter([Instance("", error=f"{source.name} is not UTF-8 text; save it as UTF-8")])
         if _JSON.match(line):
-            return read_records(
-                source, instance_of_value, listener, itertools.chain(opening, lines), loads_without_repeats
-            )
+            return read_records(source, instance_of_value, listener, itertools.chain(opening, lines), json.loads)
         if line.strip() and not _COMMENT.match(line) and not _is_prose(line):
             break
     if not any(map(str.strip, opening)):
@@ -45,7 +44,7 @@ def read_mazes(source: Source, listener: Listener) -> Iterator[Instance]:
 def instance_of_value(value: Any, place: str) -> Instance:
     if isinstance(value, Mapping) or (isinstance(value, str) and value.lstrip().startswith("{")):
         return instance_of_record(
-            value, ("maze",), lambda fields: _maze_of(required(fields, "maze")), place, loads_without_repeats
+            value, ("maze",), lambda fields: _maze_of(required(fields, "maze")), place, json.loads
         )
     try:
         return Instance("", _maze_of(value))

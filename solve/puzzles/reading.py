@@ -6,18 +6,19 @@ from functools import partial
 from typing import Any
 
 from pdbgen.errors import InputError
-from pdbgen.events import Listener, Notice
+from pdbgen.events import Listener
 from pdbgen.puzzle import ImpossibleError, Puzzle
 from solve.columns import Columns, Form
-from solve.json_records import TOO_DEEP, fields_of, name_in, opens_document, read_record, read_records, refuse_misspelt
+from solve.json_records import instance_named_by, opens_document, read_record, read_records, refuse_misspelt
 from solve.kind import Instance
 from solve.lines import (
     COMMENT_MARKS,
     MAX_STATE_LINE,
-    MAX_TITLE_LINES,
     NOT_UTF8,
     TOO_LONG,
+    Titles,
     Trailed,
+    invalid,
     is_next,
     opening_of,
     resolved,
@@ -41,20 +42,18 @@ _OTHER_NAMES = ("board", "start", "position", "permutation", "alg", "moves")
 _NAMED = re.compile(r'"([^"]*)"[\s,;:|]+(.+)|([^:\[({]+):(.+)|[\s|]*(?P<bare>[^\s,;|\[({]+?)[.)]?[\s,;|]+(.+)')
 
 
-def instance_of_value(puzzle: Puzzle, value: Any, place: str, name: str = "") -> Instance:
+def instance_of_value(puzzle: Puzzle, value: Any, place: str) -> Instance:
     """The problem is a state, or the ImpossibleError that says why there is none."""
-    try:
-        if isinstance(value, Mapping):
-            name = name_in(fields := fields_of(value))
+
+    def read(fields: Mapping[str, Any] | None) -> Instance:
+        if fields is not None:
             _refuse_other_goal(puzzle, fields)
-            value = _state_field(value, fields)
-        return Instance(name, puzzle.parse(value))
-    except ImpossibleError as error:
-        return Instance(name, error)
-    except InputError as error:
-        return Instance(name, error=f"{place}: {error}")
-    except RecursionError:
-        return Instance(name, error=f"{place}: {TOO_DEEP}")
+        try:
+            return Instance("", puzzle.parse(value if fields is None else _state_field(value, fields)))
+        except ImpossibleError as error:
+            return Instance("", error)
+
+    return instance_named_by(value, place, read)
 
 
 def _state_field(record: Mapping[str, Any], fields: Mapping[str, Any]) -> Any:
@@ -95,32 +94,29 @@ def read_states(source: Source, puzzle: Puzzle, listener: Listener) -> Iterator[
 
 class _LineReader:
     def __init__(self, source: Source, puzzle: Puzzle, listener: Listener) -> None:
-        self._source, self._puzzle, self._listener = source, puzzle, listener
+        self._source, self._puzzle, self._titles = source, puzzle, Titles(listener)
         self._goal_words = len(puzzle.format(puzzle.goal).split())
         self._form = Form((*STATE_NAMES, *_OTHER_NAMES), self._goal_words, partial(instance_of_value, puzzle))
         self._columns: Columns | None = None
         self._last_name = ""
 
     def read(self, lines: Iterator[str]) -> Iterator[Instance]:
-        return resolved(self._readings(lines), "state")
+        return resolved(self._titles.before(self._readings(lines)), "state")
 
     def _readings(self, lines: Iterator[str]) -> Iterator[Instance | Trailed]:
-        titles: list[tuple[str, Instance]] | None = []
         for number, line in enumerate(lines, 1):
             text, place = line.strip(), f"{self._source.name}, line {number}"
             if text.startswith(COMMENT_MARKS) and not (self._columns and self._columns.fits(text)):
                 continue
-            if not text.strip(',;:\t "|+=-[]') or (reading := self._read_line(line, place, titles is not None)) is None:
+            if (
+                not text.strip(',;:\t "|+=-[]')
+                or (reading := self._read_line(line, place, self._titles.is_open)) is None
+            ):
                 continue
-            is_early = titles is not None and len(titles) < MAX_TITLE_LINES
-            if is_early and isinstance(reading, Instance) and reading.error and self._is_prose(text):
-                titles = [*(titles or []), (place, reading)]
-                continue
-            for title, _ in titles or []:
-                self._listener(Notice(f"{title} is taken as a title"))
-            titles = None
-            yield reading
-        yield from (instance for _, instance in titles or [])
+            if self._titles.has_room and isinstance(reading, Instance) and reading.error and self._is_prose(text):
+                self._titles.add(place, reading)
+            else:
+                yield reading
 
     def _is_prose(self, line: str) -> bool:
         """Most of it is words of several letters, in lower case after the first, as no state's are."""
@@ -136,7 +132,7 @@ class _LineReader:
     def _read_line(self, line: str, place: str, may_be_header: bool) -> Instance | Trailed | None:
         text = line.strip()
         if len(line) > MAX_STATE_LINE or "\0" in line or ("\ufffd" in line and not may_be_header):
-            return Instance("", error=f"{place}: {TOO_LONG if len(line) > MAX_STATE_LINE else NOT_UTF8}")
+            return invalid("", place, TOO_LONG if len(line) > MAX_STATE_LINE else NOT_UTF8)
         if text.startswith("{") and '"' in text:
             return read_record(text, place, self._form.instance_of)
         if self._columns:
@@ -158,8 +154,8 @@ class _LineReader:
         is_marked = match["bare"] is None or line[match.end("bare")] in ".)"
         if not (follows or match["bare"] is None or self._is_name(name, line)):
             return Trailed(place, number) if (number := self._last_column(line)) else whole
-        named = instance_of_value(self._puzzle, rest, place, name)
-        self._last_name = name
+        named = instance_of_value(self._puzzle, rest, place)
+        named.id = self._last_name = name
         if not is_marked and (number := self._last_column(line)):
             return Trailed(place, number, None if named.error else named)
         if named.error and (number := self._last_column(rest)):

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from pdbgen.tiles.grid import Grid
 from pdbgen.tiles.notation import tile_spellings
 from solve.kind import Instance
-from solve.tiles.records import instance_of_words, invalid
+from solve.lines import invalid
+from solve.tiles.records import instance_of_words
 
 
 class GridReader:

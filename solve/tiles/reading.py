@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 
 from pdbgen.errors import InputError
-from pdbgen.events import Listener, Notice
+from pdbgen.events import Listener
 from pdbgen.notation import split_words
 from pdbgen.tiles.notation import BLANK_MARKS, tile_spellings, words_of
 from pdbgen.tiles.puzzle import TilePuzzle
@@ -18,17 +18,18 @@ from solve.kind import Instance
 from solve.lines import (
     COMMENT_MARKS,
     MAX_STATE_LINE,
-    MAX_TITLE_LINES,
     NOT_UTF8,
     TOO_LONG,
+    Titles,
     Trailed,
+    invalid,
     is_next,
     opening_of,
     resolved,
 )
 from solve.sources import MAX_LINE, Source
 from solve.tiles.grids import GridReader
-from solve.tiles.records import BOARD_NAMES, instance_of_value, instance_of_words, invalid
+from solve.tiles.records import BOARD_NAMES, instance_of_value, instance_of_words
 
 _MARKED_ID = re.compile(r'\d+(?::|[.)]\s+\d+\b(?!\.)|[\s,;]*["\[(])|.*/')
 
@@ -98,28 +99,24 @@ def _read_values(values: Sequence[Any], source: Source, puzzle: TilePuzzle) -> I
 
 class _LineReader:
     def __init__(self, source: Source, puzzle: TilePuzzle, form: Form, listener: Listener) -> None:
-        self._source, self._form, self._grid, self._listener = source, form, puzzle.grid, listener
+        self._source, self._form, self._grid = source, form, puzzle.grid
         self._spellings = tile_spellings(puzzle.grid.cells)
         self._tile_words = set(map(str, range(puzzle.grid.cells)))
         self._columns: Columns | None = None
-        self._titles: list[str] | None = []
-        """The places of the lines of prose before the first record; None once there has been one."""
+        self._titles = Titles(listener)
         self._grids = GridReader(puzzle.grid)
         self._last_name = ""
 
     def read(self, lines: Iterator[str]) -> Iterator[Instance]:
-        for instance in resolved(self._records(lines), "board"):
-            for place in self._titles or []:
-                self._listener(Notice(f"{place} is taken as a title"))
-            self._titles = None
-            yield instance
-        for place in self._titles or []:
-            yield invalid("", place, "it holds no board")
+        return self._titles.before(resolved(self._records(lines), "board"))
+
+    def _add_title(self, place: str) -> None:
+        self._titles.add(place, invalid("", place, "it holds no board"))
 
     def _records(self, lines: Iterator[str]) -> Iterator[Instance | Trailed]:
         numbered = enumerate(lines, 1)
         for number, line in numbered:
-            if self._titles is None and (instance := self._plain_board(line)):
+            if not self._titles.is_open and (instance := self._plain_board(line)):
                 yield instance
                 continue
             for _ in range(self._grid.cells if self._columns else 0):  # a cell of several lines
@@ -127,7 +124,7 @@ class _LineReader:
                     break
                 line += next(numbered, (0, '"'))[1]
             text, place = line.strip(), f"{self._source.name}, line {number}"
-            if self._titles is not None and self._takes_header(line, place):
+            if self._titles.is_open and self._takes_header(line, place):
                 continue
             if text.startswith(COMMENT_MARKS) and not (self._columns and self._columns.fits(text)):
                 continue
@@ -148,8 +145,8 @@ class _LineReader:
 
     def _end_grid(self) -> Iterator[Instance]:
         """A heading with no grid below it is a title if it comes before every record."""
-        if self._titles is not None and (place := self._grids.drop_heading()):
-            self._titles.append(place)
+        if self._titles.is_open and (place := self._grids.drop_heading()):
+            self._add_title(place)
         yield from self._grids.end()
 
     def _takes_header(self, line: str, place: str) -> bool:
@@ -177,8 +174,8 @@ class _LineReader:
                 if len(words) <= self._grid.width + 1 and self._grids.takes(words):
                     yield from self._grids.add(words, place)
                     return
-                if self._titles is not None and self._is_title(words):
-                    self._titles.append(place)
+                if self._titles.is_open and self._is_title(words):
+                    self._add_title(place)
                     return
                 record = self._read_board(line, words, place)
         if self._grids.is_under_way:
@@ -190,7 +187,7 @@ class _LineReader:
 
     def _is_title(self, words: Sequence[str]) -> bool:
         tiles = sum(word in self._spellings for word in words)
-        is_early = self._titles is not None and len(self._titles) < MAX_TITLE_LINES and not self._grids.has_rows
+        is_early = self._titles.has_room and not self._grids.has_rows
         return is_early and tiles <= min(len(words), self._grid.cells) // 2 and any(map(str.isalpha, "".join(words)))
 
     def _read_board(self, line: str, words: list[str], place: str) -> Instance | Trailed:

@@ -7,14 +7,11 @@ from pdbgen.errors import InputError
 from pdbgen.tiles.grid import Grid
 from pdbgen.tiles.notation import board_of_words, words_of
 from pdbgen.tiles.puzzle import TilePuzzle
-from solve.json_records import TOO_DEEP, fields_of, name_in, refuse_misspelt
+from solve.json_records import instance_named_by, refuse_misspelt
 from solve.kind import Instance
+from solve.lines import invalid
 
 BOARD_NAMES = ("board", "tiles", "state", "puzzle", "start", "position")
-
-
-def invalid(name: str, place: str, cause: object) -> Instance:
-    return Instance(name, error=f"{place}: {cause}")
 
 
 def instance_of_words(name: str, words: Sequence[str], grid: Grid, place: str) -> Instance:
@@ -29,16 +26,11 @@ def instance_of_words(name: str, words: Sequence[str], grid: Grid, place: str) -
 
 
 def instance_of_value(value: Any, puzzle: TilePuzzle, place: str) -> Instance:
-    name = ""
-    try:
-        if isinstance(value, Mapping):
-            name = name_in(fields := fields_of(value))
-            value = _board_field(fields, puzzle)
-        return instance_of_words(name, words_of(value, puzzle.grid), puzzle.grid, place)
-    except InputError as error:
-        return invalid(name, place, error)
-    except RecursionError:
-        return invalid(name, place, TOO_DEEP)
+    def read(fields: Mapping[str, Any] | None) -> Instance:
+        words = words_of(value if fields is None else _board_field(fields, puzzle), puzzle.grid)
+        return instance_of_words("", words, puzzle.grid, place)
+
+    return instance_named_by(value, place, read)
 
 
 def _board_field(fields: Mapping[str, Any], puzzle: TilePuzzle) -> Any:

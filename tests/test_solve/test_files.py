@@ -31,6 +31,10 @@ BOARD = "1 0 2 3 4 5 6 7 8"
         ("pancake:3", "c3,c2,c1\n1,3,2", "not in order"),
         ("hanoi:3,3", "state,goal\n0 0 0,1 1 1", "its goal is '1 1 1'"),
         ("vacuum", '{"id": "\\ud800", "rows": 1, "columns": 1}', "no character"),
+        ("8-puzzle", f'{{"board": "{BOARD}", "board": "1 2 0 3 4 5 6 7 8"}}', "'board' stands twice"),
+        ("8-puzzle", f'[{{"id": "a:b", "id": 1, "board": "{BOARD}"}}]', "'id' stands twice"),
+        ("rubik", '{"scramble": "R", "scramble": "U"}', "'scramble' stands twice"),
+        ("ssg", '{"nodes": [{"kind": "sink", "value": 1, "value": 0}]}', "'value' stands twice"),
         ("ssg", "2 2\n0 1 1\n1 1 1", "NAME.lab beside it"),
     ],
 )
