@@ -23,7 +23,8 @@ def failure_of(engine):
 
 
 def test_an_engine_that_failed_is_let_go_with_its_solver():
-    assert failure_of(engine := Broken()) is ZeroDivisionError
+    engine = Broken()
+    assert failure_of(engine) is ZeroDivisionError
     for _ in range(100):
         gc.collect()
         if engine.stopped.wait(0.05):
