@@ -1,19 +1,26 @@
 """Tables as CSV and LaTeX, so that users' text stays text."""
 
 import re
+import textwrap
 from collections.abc import Iterable, Sequence
 
 from solve.formats import csv_lines
 from solve.reporting.tables import Cell, Table, rounded
 
 _COMMANDS = {"\\": "textbackslash", "~": "textasciitilde", "^": "textasciicircum"}
-_COMMANDS |= {"<": "textless", ">": "textgreater", "|": "textbar"}
+_COMMANDS |= {"<": "textless", ">": "textgreater", "|": "textbar", "`": "textasciigrave"}
 _ESCAPES = (
     dict.fromkeys([*range(32), *range(127, 160)], " ")
     | {ord(symbol): f"\\{command}{{}}" for symbol, command in _COMMANDS.items()}
     | {ord(symbol): f"\\{symbol}" for symbol in "#$%&_{}"}
     | {ord(symbol): f"{{{symbol}}}" for symbol in "[]*"}  # after a row's end they would be its arguments
 )
+_NEEDS = "% This needs \\usepackage{booktabs}. With \\usepackage{graphicx}, a wide table shrinks to fit."
+_SHRINKING = (
+    "  \\providecommand{\\resizebox}[3]{#3}",
+    "  \\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%",
+)
+_ROWS_ON_PAGE, _HEADING_WIDTH = 35, 9
 
 
 def as_csv(table: Table) -> bytes:
@@ -21,22 +28,33 @@ def as_csv(table: Table) -> bytes:
 
 
 def as_latex(tables: Iterable[Table]) -> bytes:
-    return "\n".join(["% This needs \\usepackage{booktabs}.", *map(_latex, tables)]).encode(errors="replace")
-
-
-def _latex(table: Table) -> str:
-    def line(cells: Sequence[Cell]) -> str:
-        return f"    {' & '.join(map(_latex_cell, cells))} \\\\"
-
-    columns = "".join("r" if table.is_numeric(column) else "l" for column in range(len(table.header)))
-    opening = "\\begin{table}", "  \\centering", f"  \\caption{{{_latex_cell(table.caption)}}}"
-    head = f"  \\begin{{tabular}}{{{columns}}}", "    \\toprule", line(table.header), "    \\midrule"
-    return "\n".join(
-        [*opening, *head, *map(line, table.rows), "    \\bottomrule", "  \\end{tabular}", "\\end{table}\n"]
+    """A float cannot break across pages, so a long table becomes several."""
+    floats = (
+        _latex(table, table.rows[first : first + _ROWS_ON_PAGE], table.caption + " (Continued.)" * bool(first))
+        for table in tables
+        for first in range(0, max(len(table.rows), 1), _ROWS_ON_PAGE)
     )
+    return "\n".join([_NEEDS, *floats]).encode(errors="replace")
+
+
+def _latex(table: Table, rows: Sequence[Sequence[Cell]], caption: str) -> str:
+    def line(cells: Iterable[str]) -> str:
+        return f"    {' & '.join(cells)} \\\\"
+
+    sides = ["r" if table.is_numeric(column) else "l" for column in range(len(table.header))]
+    opening = "\\begin{table}[htbp]", "  \\centering", f"  \\caption{{{_latex_cell(caption)}}}", *_SHRINKING
+    head = f"  \\begin{{tabular}}{{{''.join(sides)}}}", "    \\toprule", line(map(_heading, table.header, sides))
+    body = "    \\midrule", *(line(map(_latex_cell, row)) for row in rows), "    \\bottomrule"
+    return "\n".join([*opening, *head, *body, "  \\end{tabular}}", "\\end{table}\n"])
+
+
+def _heading(text: str, side: str) -> str:
+    lines = list(map(_latex_cell, textwrap.wrap(text, _HEADING_WIDTH, break_long_words=False, break_on_hyphens=False)))
+    stacked = " \\\\ ".join(lines)
+    return f"\\begin{{tabular}}[b]{{@{{}}{side}@{{}}}}{stacked}\\end{{tabular}}" if len(lines) > 1 else stacked
 
 
 def _latex_cell(cell: Cell) -> str:
     if isinstance(cell, str):
-        return cell.translate(_ESCAPES)
+        return re.sub("-(?=-)", "-{}", cell.translate(_ESCAPES))  # two would join into a dash
     return re.sub(r"(.*)e\+?(-?)0*(\d+)", r"$\1 \\times 10^{\2\3}$", rounded(cell))

@@ -215,3 +215,10 @@ def test_results_without_statuses_or_answers_get_a_notice(tmp_path):
     notices = []
     tables = solve.report(write_run(tmp_path / "run.jsonl", [{"id": "a", "nodes": 7}]), listener=notices.append)
     assert rows_of(tables["summary"])[0]["mean nodes"] == 7 and "timeouts count as solved" in notices[-1].text
+
+
+def test_a_long_latex_table_is_cut_into_pages_and_loses_no_row(tmp_path):
+    run = write_run(tmp_path / "run.jsonl", [{"id": cost, "cost": cost} for cost in range(80)])
+    solve.report(run, tmp_path / "costs.tex", table="costs")
+    floats = (tmp_path / "costs.tex").read_text().split(r"\begin{table}")[1:]
+    assert [each.count(" & 1 ") for each in floats] == [35, 35, 10]
