@@ -4,8 +4,8 @@ import shlex
 from collections.abc import Sequence
 
 from pdbgen.heuristic import Heuristic, PuzzleHeuristic
-from pdbgen.notation import Pattern
-from pdbgen.puzzle import ZERO, Recipe, pattern_texts
+from pdbgen.notation import Pattern, pattern_texts
+from pdbgen.puzzle import ZERO, Recipe
 from pdbgen.puzzles import heuristics_of
 from pdbgen.tiles.handle import TileHeuristic
 from pdbgen.tiles.presets import MANHATTAN

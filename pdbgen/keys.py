@@ -37,7 +37,7 @@ def _nearest(key: str, known: Sequence[str]) -> list[str]:
     return alike or swapped or difflib.get_close_matches(key, known, 1, 0.75)
 
 
-def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def without_repeats(pairs: Sequence[tuple[str, Any]]) -> dict[str, Any]:
     """An `object_pairs_hook`. Where a key stands twice, JSON readers keep the last and lose the other."""
     if len(made := dict(pairs)) < len(pairs):
         ((key, _),) = Counter(key for key, _ in pairs).most_common(1)

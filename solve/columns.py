@@ -10,7 +10,7 @@ from pdbgen.keys import refuse_slips
 from pdbgen.notation import split_words
 from solve.json_records import ID_NAMES, Reader, name_in
 from solve.kind import Instance
-from solve.lines import MAX_STATE_LINE
+from solve.lines import MAX_STATE_LINE, invalid
 
 _FIGURES = ("cost", "length", "depth", "distance", "optimal")
 
@@ -63,6 +63,9 @@ class Columns:
             if not names or (state := _state_columns(names, form, delimiter)) is None:
                 return None
             refuse_slips(names, ["goal"])
+            for name in ("id", "goal", *[names[state.start]] * (len(state) == 1)):
+                if names.count(name) > 1:
+                    raise InputError(f"two columns are named {name!r}")
         except InputError as error:
             raise InputError(f"{place}: {error}") from None
         return cls(form, delimiter, names, state)
@@ -92,7 +95,7 @@ class Columns:
             cause = f"its {key} is empty"
         else:
             return self.form.instance_of({**fields, key: text}, place)
-        return Instance(name_in(fields), error=f"{place}: {cause}")
+        return invalid(name_in(fields), place, cause)
 
     def _spill(self, row: Sequence[str]) -> int:
         """A state that was saved without quotes runs on into this many more columns."""

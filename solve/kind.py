@@ -219,7 +219,7 @@ class Kind(Protocol):
         """A solution in DOT."""
 
 
-class Puzzle(Kind, Protocol):
+class TableKind(Kind, Protocol):
     """A kind that is solved with tables."""
 
     files: Mapping[str, Path]

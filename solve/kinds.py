@@ -10,7 +10,7 @@ from typing import cast
 
 from pdbgen import puzzles
 from pdbgen.errors import InputError, unknown_name
-from solve.kind import Choice, Guide, Kind, Options, Puzzle
+from solve.kind import Choice, Guide, Kind, Options, TableKind
 
 
 @dataclasses.dataclass(frozen=True)
@@ -76,8 +76,8 @@ def open_kind(name: str, options: Options) -> Kind:
     return cast(Kind, import_module(family.module).open_kind(name, dataclasses.replace(options, choices=given)))
 
 
-def open_puzzle(name: str, options: Options) -> Puzzle:
+def open_puzzle(name: str, options: Options) -> TableKind:
     family = family_of(name)
     if family is None or not family.is_puzzle:
         raise unknown_name("puzzle", name, known_names(only_puzzles=True))
-    return cast(Puzzle, open_kind(name, options))
+    return cast(TableKind, open_kind(name, options))

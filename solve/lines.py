@@ -1,7 +1,6 @@
 """What the readers of instances share: titles, lines that cannot be read, and a spare number at either end."""
 
-import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 from pdbgen.events import Listener, Notice
@@ -48,7 +47,7 @@ class Titles:
     def add(self, place: str, as_mistake: Instance) -> None:
         self._held.append((place, as_mistake))
 
-    def before(self, records: Iterator[Record]) -> Iterator[Record | Instance]:
+    def announced(self, records: Iterator[Record]) -> Iterator[Record | Instance]:
         """Passes on the records of the reader that adds the titles."""
         for record in records:
             self.is_open = False
@@ -59,19 +58,24 @@ class Titles:
         yield from (mistake for _, mistake in self._held if self.is_open)
 
 
-def opening_of(lines: Iterator[str]) -> tuple[str, Iterator[str]]:
-    """The first line that is neither empty nor a comment, stripped; and all the lines again."""
-    head = [next(lines, "")]
-    while head[-1].isspace() or head[-1].lstrip().startswith(COMMENT_MARKS):
-        head.append(next(lines, ""))
-    return head[-1].strip(), itertools.chain(filter(None, head), lines)
+def opening_of(lines: Iterator[str], may_be_title: Callable[[str], bool]) -> tuple[str, list[str]]:
+    """The first line that is not empty, a comment or a title, stripped; and all the lines that it has read."""
+    head, titles = [], 0
+    for line in lines:
+        head.append(line)
+        if (text := line.strip()) and not text.startswith(COMMENT_MARKS):
+            is_json = text.startswith(("{", "["))
+            if is_json or titles == MAX_TITLE_LINES or len(text) > MAX_STATE_LINE or not may_be_title(text):
+                return text, head
+            titles += 1
+    return "", head
 
 
 def is_next(name: str, last_name: str) -> bool:
     return last_name.isdecimal() and len(last_name) < 20 and name == str(int(last_name) + 1)
 
 
-def resolved(readings: Iterator[Instance | Trailed], key: str) -> Iterator[Instance]:
+def with_ids_settled(readings: Iterator[Instance | Trailed], key: str) -> Iterator[Instance]:
     """A line that reads both ways waits for one that reads only one way. `key` names the state's column."""
     has_ids, held = None, list[Instance | Trailed]()
     for reading in readings:

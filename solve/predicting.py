@@ -8,7 +8,7 @@ from typing import Any
 from pdbgen.events import Listener, ignore
 from solve.batches import feed_of, in_order, require_timeout
 from solve.feed import Feed
-from solve.kind import Instance, Options, Puzzle, Setting, Solver, Unfinished
+from solve.kind import Instance, Options, Setting, Solver, TableKind, Unfinished
 from solve.kinds import open_puzzle
 from solve.prediction.records import USUAL_BUDGET, Prediction, Question
 from solve.resident import Standing
@@ -73,7 +73,7 @@ def predict(
     return predictions()
 
 
-def predict_feed(puzzle: Puzzle, feed: Feed, question: Question, setting: Setting) -> Iterator[Sequence[Prediction]]:
+def predict_feed(puzzle: TableKind, feed: Feed, question: Question, setting: Setting) -> Iterator[Sequence[Prediction]]:
     puzzle.screen([instance for _, instance in feed.sample()])
     with closing(Runner(setting.pool, _Work(puzzle, question, setting)).run(iter(feed))) as running:
         for ready in in_order(running, feed, setting.listener, task="predicting"):
@@ -83,7 +83,7 @@ def predict_feed(puzzle: Puzzle, feed: Feed, question: Question, setting: Settin
 class _Work:
     """See `solve.runner.Work`."""
 
-    def __init__(self, puzzle: Puzzle, question: Question, setting: Setting) -> None:
+    def __init__(self, puzzle: TableKind, question: Question, setting: Setting) -> None:
         self._puzzle, self._question, self._setting = puzzle, question, setting
 
     def settle(self, instance: Instance) -> Result | None:

@@ -14,7 +14,7 @@ from pdbgen.repertoire import Repertoire
 from pdbgen.tables import AUTO
 from solve.choosing import Costs, climb, rivals_of
 from solve.graphs.strategies import STRATEGIES
-from solve.kind import Instance, Options, Puzzle, Setting, Solver, Unfinished, walk_in
+from solve.kind import Instance, Options, Setting, Solver, TableKind, Unfinished, walk_in
 from solve.portfolio import Portfolio
 from solve.prediction.records import Subject
 
@@ -25,7 +25,7 @@ IDA = "ida"
 _RANDOM_STATES = 64
 
 
-class PuzzleKind(Puzzle, Generic[Tables]):
+class PuzzleKind(TableKind, Generic[Tables]):
     def __init__(self, name: str, heuristics: Repertoire[Tables], options: Options, own: Sequence[str]) -> None:
         """`own` are the algorithms that the puzzle has kernels of its own for. The first is the default."""
         self._heuristics: Repertoire[Tables] = heuristics

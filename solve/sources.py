@@ -27,14 +27,14 @@ _COMPANIONS = {".tra": ".lab"}
 class Source:
     def __init__(self, name: str, path: Path | None = None, stream: IO[bytes] | None = None) -> None:
         self.name = name
-        self.stem = None if path is None or not path.is_file() else Path(path.name.removesuffix(".gz")).stem
-        self.suffix = "" if path is None else Path(path.name.removesuffix(".gz")).suffix.lower()
+        self.stem = None if path is None or not path.is_file() else _unzipped(path).stem
+        self.suffix = "" if path is None else _unzipped(path).suffix.lower()
         self.size = path.stat().st_size if path is not None and path.is_file() else None
         """In bytes, or None for a pipe."""
         self.count: int | None = None
         """The number of instances, if a reader that takes in the whole source at once has set it."""
         self.companion = None if path is None else _companion_of(path, self.suffix)
-        self._path, self._stream, self._is_gzip = path, stream, path is not None and path.suffix == ".gz"
+        self._path, self._stream, self._is_gzip = path, stream, path is not None and _unzipped(path) != path
 
     def fraction_read(self) -> float:
         stream = self._stream
@@ -114,9 +114,13 @@ class Source:
         return self._stream
 
 
+def _unzipped(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
+
+
 def _companion_of(path: Path, suffix: str) -> Source | None:
     """A second file that belongs to this one."""
-    stem = Path(path.name.removesuffix(".gz")).stem
+    stem = _unzipped(path).stem
     endings = (
         (_COMPANIONS[suffix], _COMPANIONS[suffix].upper(), _COMPANIONS[suffix] + ".gz") if suffix in _COMPANIONS else ()
     )

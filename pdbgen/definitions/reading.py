@@ -12,11 +12,11 @@ from pdbgen.definitions.ksolve import read_ksolve
 from pdbgen.definitions.psvn import read_psvn
 from pdbgen.definitions.twisty import TwistyPuzzle
 from pdbgen.errors import InputError, LineError
-from pdbgen.notation import Pattern
+from pdbgen.notation import Pattern, pattern_texts
 from pdbgen.permutations.cubes import Cube
 from pdbgen.permutations.puzzle import PermutationPuzzle
 from pdbgen.permutations.tokens import BurntPancakes, Pancakes
-from pdbgen.puzzle import Puzzle, pattern_texts
+from pdbgen.puzzle import Puzzle
 
 MAX_CHARACTERS = 1 << 24
 

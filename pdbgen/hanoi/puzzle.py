@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from pdbgen.errors import InputError
 from pdbgen.hanoi.table import HanoiTable
-from pdbgen.puzzle import HUGE, Puzzle, Recipe, members_of, numbers_in
+from pdbgen.notation import members_of
+from pdbgen.puzzle import HUGE, Puzzle, Recipe, numbers_in
 from pdbgen.tables import EXACT, Table
 from storage.cache import NodeCache
 from storage.tables import TableStore

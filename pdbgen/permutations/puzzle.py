@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from pdbgen.errors import InputError
+from pdbgen.notation import classes_of
 from pdbgen.permutations.abstracting import abstraction_of, like_pieces, tables_within
 from pdbgen.permutations.groups import IDENTITY, compose, conjugate, inverse, permutation
 from pdbgen.permutations.isomorphisms import isomorphisms
@@ -15,7 +16,7 @@ from pdbgen.permutations.mechanism import Mechanism
 from pdbgen.permutations.picture import Picture, StateReader, layout_of
 from pdbgen.permutations.reachability import Colourings, UndecidedError
 from pdbgen.permutations.table import Abstraction, PermutationTable
-from pdbgen.puzzle import HUGE, ImpossibleError, Puzzle, Recipe, classes_of
+from pdbgen.puzzle import HUGE, ImpossibleError, Puzzle, Recipe
 from pdbgen.tables import EXACT
 from storage.cache import NodeCache
 from storage.tables import TableStore, digest_of

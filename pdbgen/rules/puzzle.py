@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from pdbgen.errors import InputError
-from pdbgen.puzzle import HUGE, Puzzle, Recipe, classes_of, members_of, words_in
+from pdbgen.notation import classes_of, members_of
+from pdbgen.puzzle import HUGE, Puzzle, Recipe, words_in
 from pdbgen.rules.matching import Matcher
 from pdbgen.rules.system import RuleSystem, bound_by
 from pdbgen.rules.table import RuleTable, ValueMaps

@@ -18,6 +18,7 @@ from solve.games.game import Game
 from solve.games.results import GameResult
 from solve.games.shapes import Shape
 from solve.kind import Choice, Guide, Instance, Kind, Options, Setting, Solver, Unfinished
+from solve.lines import invalid
 from solve.resident import Standing
 from solve.results import Result
 from solve.sources import Source
@@ -93,7 +94,7 @@ class GameKind(Kind):
         try:
             start = instance.problem.node_named(self._start, "the start")
         except InputError as error:
-            return Instance(instance.id, error=f"{place}: {error}")
+            return invalid(instance.id, place, error)
         return Instance(instance.id, dataclasses.replace(instance.problem, start=start))
 
     def prepare(self, sample: Sequence[Instance], count: int, setting: Setting) -> Callable[[], Solver]:

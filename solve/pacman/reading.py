@@ -10,6 +10,7 @@ from pdbgen.errors import InputError, LineError
 from pdbgen.events import Listener, Notice
 from solve.json_records import instance_of_record, read_records, required
 from solve.kind import Instance
+from solve.lines import NOT_UTF8, invalid
 from solve.pacman.maze import DOT, FLOOR, GHOST, MAX_GHOSTS, PACMAN, WALL, Maze, require_size
 from solve.sources import Source
 
@@ -31,7 +32,7 @@ def read_mazes(source: Source, listener: Listener) -> Iterator[Instance]:
     for line in lines:
         opening.append(line)
         if "\0" in line:
-            return iter([Instance("", error=f"{source.name} is not UTF-8 text; save it as UTF-8")])
+            return iter([invalid("", source.name, NOT_UTF8)])
         if _JSON.match(line):
             return read_records(source, instance_of_value, listener, itertools.chain(opening, lines), json.loads)
         if line.strip() and not _COMMENT.match(line) and not _is_prose(line):
@@ -49,7 +50,7 @@ def instance_of_value(value: Any, place: str) -> Instance:
     try:
         return Instance("", _maze_of(value))
     except InputError as error:
-        return Instance("", error=f"{place}: {error}")
+        return invalid("", place, error)
 
 
 def _keep_quiet(number: int, message: str) -> None:
@@ -86,9 +87,9 @@ def _instances_in(lines: Iterator[str], name: str, listener: Listener) -> Iterat
         try:
             yield Instance("", _parsed(block, warn))
         except LineError as error:
-            yield Instance("", error=f"{name}, line {error.line}: {error}")
+            yield invalid("", f"{name}, line {error.line}", error)
     if not has_maze:
-        yield Instance("", error=f"{name}: {_NO_MAZE}")
+        yield invalid("", name, _NO_MAZE)
 
 
 def _is_prose(line: str) -> bool:
@@ -161,7 +162,7 @@ def _require_plain(lines: Sequence[Line]) -> None:
     has_walls = any(WALL in row for _, row in lines)
     for number, row in lines:
         if "\ufffd" in row or "\0" in row:
-            raise LineError(number, "it is not UTF-8 text; save the file as UTF-8")
+            raise LineError(number, NOT_UTF8)
         if "\t" in row.strip() or (row.startswith("\t") and not all(other.startswith("\t") for _, other in lines)):
             raise LineError(number, "a tab may stand for any number of cells; write spaces")
         if "#" in row and not has_walls:

@@ -16,7 +16,7 @@ from pdbgen.puzzles import heuristics_of
 from solve.choosing import Costs
 from solve.frames import Frame, frames_dot, frames_text
 from solve.graphs.strategies import ASTAR, STRATEGIES
-from solve.kind import UNCHECKED, WALK, Choice, Guide, Instance, Options, Puzzle, Setting
+from solve.kind import UNCHECKED, WALK, Choice, Guide, Instance, Options, Setting, TableKind
 from solve.puzzle_kind import IDA, PuzzleKind
 from solve.puzzles.reading import instance_of_value, read_states
 from solve.results import Result
@@ -208,5 +208,5 @@ def guide_for(name: str) -> Guide:
     return Guide("states.txt", algorithms, heuristics + ".", patterns, unused[: 4 if name.endswith(".psvn") else 2])
 
 
-def open_kind(name: str, options: Options) -> Puzzle:
+def open_kind(name: str, options: Options) -> TableKind:
     return RecipeKind(name, options)

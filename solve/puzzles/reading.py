@@ -1,5 +1,6 @@
 """Files of states, in the forms that docs/puzzles.md lists."""
 
+import itertools
 import re
 from collections.abc import Iterator, Mapping
 from functools import partial
@@ -9,7 +10,8 @@ from pdbgen.errors import InputError
 from pdbgen.events import Listener
 from pdbgen.puzzle import ImpossibleError, Puzzle
 from solve.columns import Columns, Form
-from solve.json_records import instance_named_by, opens_document, read_record, read_records, refuse_misspelt
+from solve.json_records import instance_named_by, read_items, read_record, read_records, refuse_misspelt
+from solve.json_text import opens_document
 from solve.kind import Instance
 from solve.lines import (
     COMMENT_MARKS,
@@ -21,7 +23,7 @@ from solve.lines import (
     invalid,
     is_next,
     opening_of,
-    resolved,
+    with_ids_settled,
 )
 from solve.sources import Source
 
@@ -81,15 +83,15 @@ def read_states(source: Source, puzzle: Puzzle, listener: Listener) -> Iterator[
     instance_of = partial(instance_of_value, puzzle)
     if source.is_array():
         rows = source.array()
-        yield from (
-            instance_of(row, f"{source.name}, item {n}") for n, row in enumerate([rows] if rows.ndim < 2 else rows, 1)
-        )
+        yield from read_items(source, [rows] if rows.ndim < 2 else rows, instance_of)
         return
-    first, lines = opening_of(source.lines())
+    reader, rest = _LineReader(source, puzzle, listener), source.lines()
+    first, head = opening_of(rest, reader.may_be_title)
+    lines = itertools.chain(head, rest)
     if opens_document(first) or re.match(r'\[\s*("|\[[-\d"\s][^\]]*,)', first):
         yield from read_records(source, instance_of, listener, lines)
     else:
-        yield from _LineReader(source, puzzle, listener).read(lines)
+        yield from reader.read(lines)
 
 
 class _LineReader:
@@ -101,7 +103,18 @@ class _LineReader:
         self._last_name = ""
 
     def read(self, lines: Iterator[str]) -> Iterator[Instance]:
-        return resolved(self._titles.before(self._readings(lines)), "state")
+        return with_ids_settled(self._titles.announced(self._readings(lines)), "state")
+
+    def may_be_title(self, line: str) -> bool:
+        named = _NAMED.fullmatch(line)
+        return (
+            self._is_prose(line)
+            and not self._is_state(line)
+            and not (named and self._is_state(named[named.lastindex or 0]))
+        )
+
+    def _is_state(self, text: str) -> bool:
+        return instance_of_value(self._puzzle, text, "").error is None
 
     def _readings(self, lines: Iterator[str]) -> Iterator[Instance | Trailed]:
         for number, line in enumerate(lines, 1):
@@ -119,7 +132,10 @@ class _LineReader:
                 yield reading
 
     def _is_prose(self, line: str) -> bool:
-        """Most of it is words of several letters, in lower case after the first, as no state's are."""
+        """Most of it is words of several letters, in lower case after the first, as no state's are.
+
+        One that ends in two moves may be a scramble with a long name.
+        """
         words = re.findall(r"[^\W_]+", line)
         is_short = len(words) < self._goal_words - 1 or self._goal_words < 4 or not any(map(str.isdigit, words))
         return (
@@ -127,6 +143,7 @@ class _LineReader:
             and "{" not in line
             and is_short
             and 3 * sum(len(word) > 2 and word[1:].islower() for word in words) >= len(words)
+            and not (self._goal_words == 1 and self._is_state(" ".join(line.split()[-2:])))
         )
 
     def _read_line(self, line: str, place: str, may_be_header: bool) -> Instance | Trailed | None:
@@ -166,7 +183,7 @@ class _LineReader:
         """A number at the end, if what comes before it is a whole state."""
         *words, last = re.split(r"[\s,;|]+", line.strip(",;|"))
         is_column = words and re.fullmatch(r"[\d.]+", last)
-        return last if is_column and instance_of_value(self._puzzle, " ".join(words), "").error is None else None
+        return last if is_column and self._is_state(" ".join(words)) else None
 
     def _is_name(self, word: str, line: str) -> bool:
         """Before a scramble it must not be a misspelt move."""

@@ -1,8 +1,7 @@
 """`solve.report`: result files in, a page and tables out."""
 
 import os
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 from pdbgen.errors import InputError, unknown_name
 from pdbgen.events import Listener, Notice, ignore
 from pdbgen.tiles.puzzle import Goal
-from solve.formats import csv_lines
 from solve.kind import Options
 from solve.origins import Origin
 from solve.result_file import SUFFIXES
@@ -24,9 +22,6 @@ if TYPE_CHECKING:
     from solve.reporting.tables import Table
 
 MAX_RUNS, MAX_SHOWN = 200, 100
-_TABLE_HEADER = re.compile(
-    rb"run,(instances|kind|base|id,status)\b|measure,run,|id,run,base,|cost( from)?,(?!.*\bid\b)"
-)
 _PAGES, _CSV, _LATEX = (".html", ".htm"), ".csv", ".tex"
 
 
@@ -65,6 +60,8 @@ def report(
         _require_writable(target, sources)
     if table is not None and table not in TABLES:
         raise unknown_name("table", table, TABLES)
+    if wanted and not any(target.suffix.lower() in _PAGES for target in targets):
+        raise InputError("solutions are shown on a page, so name a .html file to write")
     if len(wanted) > MAX_SHOWN:
         raise InputError(f"a report shows at most {MAX_SHOWN} solutions")
     given = None if kind is None else Origin.of(kind, Options(goal=goal, choices=choices))
@@ -84,8 +81,6 @@ def report(
     tables = {name: make(runs, pairs) for name, make in TABLES.items()}
     if table is not None and targets and not tables[table].rows:
         raise InputError(f"for these results the table {table} is empty")
-    for target in targets:
-        _require_own_table(target, tables.values())
     for target in targets:
         if target.suffix.lower() in _PAGES:
             solutions = list(_solutions(runs, wanted, given, _listed(instances), listener))
@@ -110,42 +105,46 @@ def _result_sources(locations: Sequence[str], listener: Listener) -> list[Source
 
 
 def _results_at(location: str, listener: Listener) -> Iterator[Source]:
-    is_folder = Path(location).is_dir()
-    for source in sources_of([location]):
-        if is_folder and source.suffix == _CSV and _TABLE_HEADER.match(_first_line(Path(source.name))):
+    from solve.reporting.typesetting import is_own_csv
+
+    if not os.path.exists(location) and location != "-":  # noqa: PTH110 (it may be too long for a name)
+        raise InputError(f"there is no file {location:.300}")
+    sources, is_folder = sources_of([location]), Path(location).is_dir()
+    for source in sources:
+        if is_folder and source.suffix == _CSV and is_own_csv(_first_line(Path(source.name)), _stems(sources)):
             listener(Notice(f"{source.name} is headed like a report's table, so it is not read as results"))
         elif not is_folder or source.suffix in SUFFIXES:
             yield source
 
 
 def _require_writable(target: Path, sources: Sequence[Source]) -> None:
+    from solve.reporting.typesetting import is_own_csv, is_own_latex
+
     if target.suffix.lower() not in (*_PAGES, _CSV, _LATEX):
         raise InputError(f"the name of a report must end in .html, .csv or .tex, and {target.name} does not")
     if not target.parent.is_dir():
         raise InputError(f"there is no folder {target.parent} for {target.name}")
     if journal_beside(target).exists() or any(target.resolve() == Path(each.name).resolve() for each in sources):
         raise InputError(f"{target} holds results, which the report would overwrite; give it another name")
+    if target.suffix.lower() not in _PAGES and target.is_file() and target.stat().st_size:
+        line = _first_line(target)
+        if not (is_own_csv(line, _names(sources)) if target.suffix.lower() == _CSV else is_own_latex(line)):
+            raise InputError(f"{target} exists, and is not a report's table; delete it, or give another name")
 
 
-def _require_own_table(target: Path, tables: Iterable["Table"]) -> None:
-    """Instances are CSV too. A table's later columns vary with the results, so its first three must tell it."""
-    if target.suffix.lower() == _CSV and target.is_file() and target.stat().st_size:
-        openings = tuple(csv_lines([table.header[:3]]).rstrip() + b"," for table in tables if table.rows)
-        if not (_first_line(target).rstrip() + b",").startswith(openings):
-            raise InputError(
-                f"{target} exists, and is not one of this report's tables; delete it, or give another name"
-            )
-
-
-def _first_line(file: Path) -> bytes:
-    with file.open("rb") as stream:
+def _first_line(file: Path) -> str:
+    with file.open(encoding="utf-8", errors="replace") as stream:
         return stream.readline(1 << 16)
+
+
+def _stems(sources: Sequence[Source]) -> list[str]:
+    return [source.stem or source.name for source in sources]
 
 
 def _names(sources: Sequence[Source]) -> list[str]:
     """The shortest that tell them apart."""
     paths = [Path(source.name) for source in sources]
-    stems = [source.stem or source.name for source in sources]
+    stems = _stems(sources)
     tails = ([str(Path(*path.parts[-length:])) for path in paths] for length in range(1, 5))
     numbered = [f"{stem} ({number})" for number, stem in enumerate(stems, 1)]
     return next(names for names in (stems, *tails, numbered) if len(set(names)) == len(names))
@@ -158,7 +157,7 @@ def _solutions(
     from solve.reporting.walkthrough import Finder, walk_through
 
     finders: dict[str, Finder] = {}
-    for name in wanted or [name for run in runs for name in run.kept][:1]:
+    for name in dict.fromkeys(wanted) or [name for run in runs for name in run.kept][:1]:
         run = min((run for run in runs if name in run.kept), key=lambda run: run.kept[name].get("solution") is None)
         record, origin = run.kept[name], given or run.origin
         if origin is not None:

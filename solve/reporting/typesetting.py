@@ -1,8 +1,9 @@
 """Tables as CSV and LaTeX, so that users' text stays text."""
 
+import csv
 import re
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from solve.formats import csv_lines
 from solve.reporting.tables import Cell, Table, rounded
@@ -21,10 +22,23 @@ _SHRINKING = (
     "  \\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%",
 )
 _ROWS_ON_PAGE, _HEADING_WIDTH = 35, 9
+_OWN_HEADER = re.compile(r"run,(instances|kind|base|id,status)\b|measure,run,|id,run,base,")
 
 
 def as_csv(table: Table) -> bytes:
     return csv_lines([table.header, *table.rows])
+
+
+def is_own_csv(first_line: str, run_names: Collection[str]) -> bool:
+    """Instances and results are CSV too, and may also start with a cost."""
+    first, *others = [cell.removeprefix("'") for cell in next(csv.reader([first_line.replace("\0", "")])) or [""]]
+    if first in ("cost", "cost from"):
+        return "id" not in others and any(name in run_names for name in others)
+    return _OWN_HEADER.match(first_line) is not None
+
+
+def is_own_latex(first_line: str) -> bool:
+    return first_line.startswith(_NEEDS.partition(".")[0])
 
 
 def as_latex(tables: Iterable[Table]) -> bytes:

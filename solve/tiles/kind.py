@@ -17,7 +17,7 @@ from pdbgen.tiles.puzzle import TilePuzzle
 from solve.choosing import Costs
 from solve.frames import Frame, frames_dot, frames_text
 from solve.graphs.strategies import STRATEGIES
-from solve.kind import WALK, Guide, Instance, Options, Puzzle, Setting
+from solve.kind import WALK, Guide, Instance, Options, Setting, TableKind
 from solve.puzzle_kind import IDA, PuzzleKind
 from solve.results import Result
 from solve.sources import Source
@@ -65,7 +65,7 @@ class TileKind(PuzzleKind[Catalogue]):
         return read_boards(source, self._puzzle, listener)
 
     def instance_of(self, value: Any, place: str) -> Instance:
-        return instance_of_value(value, self._puzzle, place)
+        return instance_of_value(self._puzzle, value, place)
 
     def screen(self, sample: Sequence[Instance]) -> None:
         if self._doubts_goal:
@@ -166,5 +166,5 @@ def guide_for(name: str) -> Guide:
     return Guide("boards.txt", list(dict.fromkeys([IDA, TEXTBOOK, *STRATEGIES])), heuristics)
 
 
-def open_kind(name: str, options: Options) -> Puzzle:
+def open_kind(name: str, options: Options) -> TableKind:
     return TileKind(name, options)

@@ -1,7 +1,8 @@
 """Files of boards, in the forms that docs/tiles.md lists."""
 
+import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Sized
 from functools import partial
 from typing import Any
 
@@ -13,7 +14,8 @@ from pdbgen.notation import split_words
 from pdbgen.tiles.notation import BLANK_MARKS, tile_spellings, words_of
 from pdbgen.tiles.puzzle import TilePuzzle
 from solve.columns import Columns, Form
-from solve.json_records import opens_document, read_record, read_records
+from solve.json_records import read_items, read_record, read_records
+from solve.json_text import opens_document
 from solve.kind import Instance
 from solve.lines import (
     COMMENT_MARKS,
@@ -25,34 +27,42 @@ from solve.lines import (
     invalid,
     is_next,
     opening_of,
-    resolved,
+    with_ids_settled,
 )
 from solve.sources import MAX_LINE, Source
 from solve.tiles.grids import GridReader
 from solve.tiles.records import BOARD_NAMES, instance_of_value, instance_of_words
 
 _MARKED_ID = re.compile(r'\d+(?::|[.)]\s+\d+\b(?!\.)|[\s,;]*["\[(])|.*/')
+_STATED_GOAL = re.compile(r"(?:goal|target)(?:[ _]state)?\s*[:=]\s*(.+)", re.IGNORECASE)
 
 
 def read_boards(source: Source, puzzle: TilePuzzle, listener: Listener) -> Iterator[Instance]:
-    form = Form(BOARD_NAMES, puzzle.grid.cells, lambda value, place: instance_of_value(value, puzzle, place), True)
+    form = Form(BOARD_NAMES, puzzle.grid.cells, partial(instance_of_value, puzzle), True)
     if source.is_array():
-        yield from _read_values(_items_of(source.array(), puzzle), source, puzzle)
+        yield from read_items(source, _items_of(source.array(), puzzle), form.instance_of)
         return
-    first, lines = opening_of(source.lines())
-    if opens_document(first):
+    reader, rest = _LineReader(source, puzzle, form, listener), source.lines()
+    first, head = opening_of(rest, reader.may_be_title)
+    is_json = opens_document(first)
+    if not is_json and _may_open_array(first, source, puzzle):
+        start = len(head) - 1
+        head += _up_to_limit(rest, source)
+        is_json = _is_one_array(head[start:], puzzle, has_heading=bool(start) and head[start - 1][0].isalpha())
+    lines = itertools.chain(head, rest)
+    if is_json:
         yield from read_records(source, form.instance_of, listener, lines, items_of=partial(_items_of, puzzle=puzzle))
-        return
-    if _may_open_array(first, source, puzzle):
-        text = list(_up_to_limit(lines, source))
-        try:
-            document = orjson.loads("".join(line for line in text if not line.lstrip().startswith(COMMENT_MARKS)))
-        except orjson.JSONDecodeError:
-            lines = iter(text)  # brackets around rows, as NumPy prints them, or JSON Lines
-        else:
-            yield from _read_values(_items_of(document, puzzle), source, puzzle)
-            return
-    yield from _LineReader(source, puzzle, form, listener).read(lines)
+    else:
+        yield from reader.read(lines)
+
+
+def _is_one_array(lines: Sequence[str], puzzle: TilePuzzle, *, has_heading: bool) -> bool:
+    """And not JSON Lines, rows in brackets as NumPy prints them, or one grid below its name."""
+    try:
+        document = orjson.loads("".join(line for line in lines if not line.lstrip().startswith(COMMENT_MARKS)))
+    except orjson.JSONDecodeError:
+        return False
+    return not has_heading or _items_of(document, puzzle) is document
 
 
 def _may_open_array(line: str, source: Source, puzzle: TilePuzzle) -> bool:
@@ -77,12 +87,12 @@ def _items_of(document: Any, puzzle: TilePuzzle) -> Sequence[Any]:
         return [document]
 
     def is_scalar(item: Any) -> bool:
-        return not hasattr(item, "__len__") or (isinstance(item, str) and item in BLANK_MARKS)
+        return item in BLANK_MARKS if isinstance(item, str) else not isinstance(item, Sized | InputError)
 
     def is_row(item: Any) -> bool:
         return (
             not is_scalar(item)
-            and not isinstance(item, dict | str)
+            and not isinstance(item, dict | str | InputError)
             and len(item) < puzzle.grid.cells
             and all(map(is_scalar, item))
         )
@@ -91,15 +101,20 @@ def _items_of(document: Any, puzzle: TilePuzzle) -> Sequence[Any]:
     return [document] if is_one else document
 
 
-def _read_values(values: Sequence[Any], source: Source, puzzle: TilePuzzle) -> Iterator[Instance]:
-    source.count = len(values)
-    for number, value in enumerate(values, 1):
-        yield instance_of_value(value, puzzle, f"{source.name}, item {number}")
+def _require_goal(puzzle: TilePuzzle, stated: str, source: Source) -> None:
+    try:
+        own = TilePuzzle.parse(puzzle.name, stated)
+    except InputError:
+        return  # it is prose
+    if own != puzzle:
+        raise InputError(
+            f"{source.name} names the goal {own.goal_name}, but the batch's is {puzzle.goal_name}; give --goal"
+        )
 
 
 class _LineReader:
     def __init__(self, source: Source, puzzle: TilePuzzle, form: Form, listener: Listener) -> None:
-        self._source, self._form, self._grid = source, form, puzzle.grid
+        self._source, self._form, self._puzzle, self._grid = source, form, puzzle, puzzle.grid
         self._spellings = tile_spellings(puzzle.grid.cells)
         self._tile_words = set(map(str, range(puzzle.grid.cells)))
         self._columns: Columns | None = None
@@ -108,7 +123,18 @@ class _LineReader:
         self._last_name = ""
 
     def read(self, lines: Iterator[str]) -> Iterator[Instance]:
-        return self._titles.before(resolved(self._records(lines), "board"))
+        return with_ids_settled(self._titles.announced(self._records(lines)), "board")
+
+    def may_be_title(self, line: str) -> bool:
+        """One that names another goal is refused, as its boards would get plausible wrong costs."""
+        if stated := _STATED_GOAL.fullmatch(line):
+            _require_goal(self._puzzle, stated[1], self._source)
+        return self._is_title(self._with_digits_apart(split_words(line)))
+
+    def _with_digits_apart(self, words: list[str]) -> list[str]:
+        """For a name, and then a board as one run of digits."""
+        is_run = len(words) > 1 and len(words[-1]) == self._grid.cells and self._is_board(words[-1])
+        return [*words[:-1], *words[-1]] if is_run else words
 
     def _add_title(self, place: str) -> None:
         self._titles.add(place, invalid("", place, "it holds no board"))
@@ -171,6 +197,7 @@ class _LineReader:
             except InputError as error:
                 record = invalid("", place, error)
             else:
+                words = self._with_digits_apart(words)
                 if len(words) <= self._grid.width + 1 and self._grids.takes(words):
                     yield from self._grids.add(words, place)
                     return

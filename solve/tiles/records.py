@@ -25,7 +25,7 @@ def instance_of_words(name: str, words: Sequence[str], grid: Grid, place: str) -
     return Instance(name, board)
 
 
-def instance_of_value(value: Any, puzzle: TilePuzzle, place: str) -> Instance:
+def instance_of_value(puzzle: TilePuzzle, value: Any, place: str) -> Instance:
     def read(fields: Mapping[str, Any] | None) -> Instance:
         words = words_of(value if fields is None else _board_field(fields, puzzle), puzzle.grid)
         return instance_of_words("", words, puzzle.grid, place)

@@ -206,9 +206,14 @@ def test_only_its_own_tables_are_overwritten_and_a_folder_may_hold_them(tmp_path
         assert len(solve.report(tmp_path, tmp_path / "table.csv", table=table)["summary"].rows) == 2
     for text in ("id,board\n", "cost,board\n3,1 2 0\n", "id,run,cost\n", "\nnotes"):
         (own := tmp_path / "own.csv").write_text(text)
-        with pytest.raises(InputError, match="not one of this report's tables"):
+        with pytest.raises(InputError, match="not a report's table"):
             solve.report(runs, own, table="costs")
         assert own.read_text() == text
+    for order in (runs, runs[::-1], runs[:1]):
+        solve.report(order, [tmp_path / "costs.csv", tmp_path / "costs.tex"], table="costs")
+    (paper := tmp_path / "paper.tex").write_text("\\documentclass{article}")
+    with pytest.raises(InputError, match="not a report's table"):
+        solve.report(runs, paper)
 
 
 def test_results_without_statuses_or_answers_get_a_notice(tmp_path):

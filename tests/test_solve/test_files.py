@@ -35,12 +35,36 @@ BOARD = "1 0 2 3 4 5 6 7 8"
         ("8-puzzle", f'[{{"id": "a:b", "id": 1, "board": "{BOARD}"}}]', "'id' stands twice"),
         ("rubik", '{"scramble": "R", "scramble": "U"}', "'scramble' stands twice"),
         ("ssg", '{"nodes": [{"kind": "sink", "value": 1, "value": 0}]}', "'value' stands twice"),
+        ("8-puzzle", f'{{"board": "{BOARD}", "Board": "1 2 0 3 4 5 6 7 8"}}', "'board' stands twice"),
         ("ssg", "2 2\n0 1 1\n1 1 1", "NAME.lab beside it"),
     ],
 )
 def test_what_could_be_misread_gets_its_cause(kind, text, cause):
     ((_, error),) = read(kind, text)
     assert cause in error
+
+
+@pytest.mark.parametrize(("kind", "state"), [("8-puzzle", [1, 0, 2, 3, 4, 5, 6, 7, 8]), ("pancake:3", [2, 0, 1])])
+def test_json_is_read_below_a_title_and_item_by_item(kind, state):
+    for document in ({"id": "a", "state": state}, [state, state], [{"state": state}]):
+        for indent in (None, 1):
+            text = json.dumps(document, indent=indent)
+            assert read(kind, f"My own states\n\n{text}") == read(kind, text)
+    first, broken, last = read(kind, f'[{state}, {{"state": {state}, "note": [{{"a": 1, "a": 2}}]}}, {state}]')
+    assert first[1] == last[1] and "item 2: the key 'a' stands twice" in broken[1]
+
+
+def test_no_instance_or_goal_passes_for_a_title():
+    assert read("8-puzzle", "easy: 102345678\n7 102345678") == read("8-puzzle", f"easy: {BOARD}\n7: {BOARD}")
+    assert len(read("pocket-cube", "Scramble one R U F\nR U")) == 2
+    assert read("8-puzzle", f"goal: blank-first\n{BOARD}") == read("8-puzzle", BOARD)
+    for text in (f"Goal: blank-last\n{BOARD}", f"goal = 1 2 3 4 5 6 7 8 0\n{BOARD}"):
+        assert read("8-puzzle", text) == [
+            (None, "input names the goal blank-last, but the batch's is blank-first; give --goal")
+        ]
+    assert read("8-puzzle", f"id,board,board\na,{BOARD},{BOARD}") == [
+        (None, "input, line 1: two columns are named 'board'")
+    ]
 
 
 def test_an_empty_first_cell_keeps_its_column():

@@ -16,7 +16,7 @@ import puzzles
 from pdbgen.definitions.kpuzzle import read_kpuzzle
 from pdbgen.definitions.ksolve import read_ksolve
 from pdbgen.errors import InputError
-from pdbgen.puzzle import classes_of
+from pdbgen.notation import classes_of
 from pdbgen.puzzles import heuristics_of, open_puzzle
 from pdbgen.sizes import parse_size
 from pdbgen.tiles.patterns import format_partition, parse_partition, read_partitions

@@ -14,6 +14,7 @@ from solve.games.files.rudich import FIRST_NODE, read_ssg
 from solve.games.game import Game
 from solve.json_records import read_records
 from solve.kind import Instance
+from solve.lines import NOT_UTF8, invalid
 from solve.sources import Source
 
 _MOST_OPENING_LINES = 10_000
@@ -36,7 +37,7 @@ def read_games(source: Source, objective: Objective, listener: Listener) -> Iter
     try:
         game = _whole_file(text, head[-1], source, objective)
     except InputError as error:
-        yield Instance("", error=f"{source.name}: {error}")
+        yield invalid("", source.name, error)
     else:
         yield Instance("", game)
 
@@ -54,7 +55,7 @@ def _without_collecting(records: Iterator[Instance]) -> Instance | None:
 
 def _whole_file(text: str, telling_line: str, source: Source, objective: Objective) -> Game:
     if "\0" in text:
-        raise InputError("it is not UTF-8 text; save it as UTF-8")
+        raise InputError(NOT_UTF8)
     if source.suffix == ".tra":
         if source.companion is None:
             raise InputError("its labels are missing: it needs a .lab file of the same name beside it")
