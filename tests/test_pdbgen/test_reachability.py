@@ -31,6 +31,15 @@ def test_every_colouring_is_decided_as_by_a_plain_search(seed):
     assert colourings.count == len(reached)
 
 
+def test_pieces_with_two_faces_need_no_long_search():
+    """Each orbit has the goal's colours, but they are paired otherwise."""
+    moves = [[*move, *(24 + each for each in move)] for move in ([1, 0, *range(2, 24)], [*range(1, 24), 0])]
+    fronts, backs = [0] * 12 + [1] * 12, [0, 1] * 12
+    colourings = Colourings(Group(map(permutation, moves), 48), permutation(fronts + backs))
+    assert permutation(backs + fronts) in colourings
+    assert permutation([*fronts, *backs[:11], 0, 1, *backs[13:]]) not in colourings
+
+
 def test_running_out_of_steps_is_no_answer(monkeypatch):
     monkeypatch.setattr(reachability, "_MOST_STEPS", 1)
     group = Group([permutation([1, 0]), permutation([1, 2, 3, 4, 5, 0])], 6)
