@@ -9,7 +9,7 @@ from pdbgen.kernels.intrinsics import Pointer, address_of, pointer_at, widened
 from pdbgen.kernels.structs import Struct, struct
 from pdbgen.tables import Table, compression_in
 from storage.cache import NodeCache
-from storage.forms import LINE_BYTES, LINE_ENTRIES, Form, window_base
+from storage.forms import LINE_BYTES, LINE_ENTRIES, Form, suits_window, window_base
 from storage.tables import TableStore
 from workers.resources import usable_cores
 
@@ -39,7 +39,8 @@ class Entries(Struct):
 def open_entries(table: Table, form: Form, store: TableStore, cache: NodeCache) -> Entries:
     stored = store.open(table.name)
     layout = stored.layout
-    form = form if layout.width <= 1 + (form is Form.RESIDUES) else Form.BYTES
+    if layout.width > 1 + (form is Form.RESIDUES) or (form is Form.WINDOW and not suits_window(stored)):
+        form = Form.BYTES
     content = cache.open(stored, form, usable_cores())
     return Entries.of(
         start=content,
@@ -117,11 +118,9 @@ def residue_at(entries: Entries, row: int, slot: int) -> int:
 
 
 @helper
-def value_from(entries: Entries, place: int, least: int) -> int:
-    """In any form. A relative one needs `least`, a lower bound on the value that is not negative."""
-    if entries.is_relative:
-        return least + (_two_bits_at(place) + 2 * least) % 3
-    return value_at(entries, place)
+def value_near(place: int, near: int) -> int:
+    """In a relative table, from a neighbour's value."""
+    return near - 1 + (_two_bits_at(place) + 2 * near + 1) % 3
 
 
 @helper
@@ -129,9 +128,9 @@ def value_beside(entries: Entries, row: int, slot: int, memo: int, neighbours: P
     """In any form. A relative one reads a neighbour's value at place `memo` of some words, and writes its own."""
     if not entries.is_relative:
         return value_at(entries, place_of(entries, row, slot))
-    residue, near = residue_at(entries, row, slot), widened(pointer_at(address_of(neighbours), np.uint16)[memo])
-    value = pointer_at(address_of(own), np.uint16)[memo] = near - 1 + (residue + 3 * 65536 + 1 - near) % 3
-    return NO_PATH if residue == NO_RESIDUE else value
+    place, near = _relative_place(entries, row, slot), widened(pointer_at(address_of(neighbours), np.uint16)[memo])
+    value = pointer_at(address_of(own), np.uint16)[memo] = value_near(place, near)
+    return NO_PATH if _two_bits_at(place) == NO_RESIDUE else value
 
 
 def memo_words(values: Sequence[int]) -> list[int]:

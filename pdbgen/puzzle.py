@@ -44,7 +44,7 @@ class Recipe:
 
     @property
     def is_exact(self) -> bool:
-        return self.name == EXACT and not self.is_compressed
+        return self.tables == self.puzzle.exact().tables
 
 
 class Puzzle(ABC):

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Protocol
 
 from pdbgen.building import build_missing
@@ -12,6 +13,8 @@ from solve.kind import Setting
 
 TRIAL_STATES, MOST_RIVALS = 32, 2
 _SHARE_IN_TRIAL = 0.1
+_DOUBT = 100
+"""A state that takes this many times the usual nodes refutes them, as happens where many paths lead to one state."""
 
 
 class Searcher(Protocol):
@@ -51,16 +54,27 @@ def climb(
     while trial and rung + 1 < len(ladder):
         stronger = ladder[rung + 1]
         price = costs.build + costs.entry * sum(table.searched_entries for table in capacity.missing(stronger.tables))
-        allowance = min(price * len(trial) / max(count, len(trial)), max(costs.most_in_trial, _SHARE_IN_TRIAL * price))
-        if count * costs.usual_nodes(ladder[rung]) < price or searcher(ladder[rung]).solves_within(
-            trial, round(allowance)
-        ):
+        if _suffices(partial(searcher, ladder[rung]), costs.usual_nodes(ladder[rung]), trial, count, price, costs):
             reason = f"building {stronger.name} would take longer than it saves"
             break
         build_missing(stronger.tables, capacity, setting.pool, setting.listener)
         rung, reason = rung + 1, "building it repays itself on this batch"
     setting.listener(Notice(f"heuristic auto chose {ladder[rung].name}: {reason}"))
     return ladder[rung]
+
+
+def _suffices(
+    searcher: Callable[[], Searcher], usual: float, trial: Sequence[bytes], count: int, price: float, costs: Costs
+) -> bool:
+    """Whether the batch takes fewer nodes than `price`. Where the guess says so, one state can confirm it."""
+    share = price * len(trial) / max(count, len(trial))
+    allowance = min(share, max(costs.most_in_trial, _SHARE_IN_TRIAL * price))
+    is_guessed = count * usual < price
+    if is_guessed and allowance < min(share, _DOUBT * usual):
+        return True  # no trial that is cheap enough could refute it
+    solves_within = searcher().solves_within
+    is_confirmed = is_guessed and solves_within(trial[:1], round(min(_DOUBT * usual, allowance)))
+    return is_confirmed or solves_within(trial, round(allowance))
 
 
 def rivals_of(chosen: Tables, ladder: Sequence[Tables], capacity: Capacity) -> list[Tables]:

@@ -13,10 +13,12 @@ from pdbgen.kernels.structs import Struct, UInt8s, struct, struct_at
 from pdbgen.kernels.vectors import LANES
 from pdbgen.permutations.groups import IDENTITY, MAX_POINTS, inverse
 from pdbgen.permutations.index import index_of
+from pdbgen.permutations.puzzle import uses_inverses
 from pdbgen.permutations.ranking import Index, locate, write_composed
 from pdbgen.permutations.table import PermutationTable
 from pdbgen.permutations.views import renamings_of
 from pdbgen.puzzle import Recipe
+from pdbgen.tables import PACKED_FROM
 from storage.cache import NodeCache
 from storage.forms import Form
 from storage.tables import TableStore
@@ -34,9 +36,10 @@ class View(Struct):
 
 
 def _search_form(table: PermutationTable, recipe: Recipe) -> Form:
-    """A window would blur an exact table's low values, and make its searches up to seven times as long."""
-    is_relative = table.search_form is Form.WINDOW and recipe.is_exact and table.mechanism.is_undirected
-    return Form.RESIDUES if is_relative else table.search_form
+    is_relative = (
+        table.mechanism.is_undirected and not uses_inverses(recipe, table.mechanism) and table.compression == 1
+    )
+    return Form.RESIDUES if is_relative and table.stored_entries >= PACKED_FROM else table.search_form
 
 
 class OpenViews:
@@ -66,6 +69,7 @@ class OpenViews:
         self._addresses = np.array([view.address for view in self.views], np.int64)
         self.address = self._addresses.ctypes.data
         """Of an array of the views' addresses."""
+        self.has_relative = any(each.is_relative for each in entries.values())
         self.memory = sum(each.size for each in entries.values())
 
     def keeping_goal(self, moves: Sequence[bytes]) -> NDArray[np.bool_]:
@@ -79,12 +83,13 @@ class OpenViews:
 
 @helper
 def greatest_value(views: Pointer, count: int, state: Pointer, enough: int) -> int:
-    """Or the first that is over `enough`."""
+    """Or the first that is over `enough`. It passes over relative tables."""
     greatest = 0
     for number in range(count):
         view = struct_at(View, views[number])
-        row, slot = locate(view.index, state, view.frames)
-        greatest = max(greatest, value_at(view.entries, place_of(view.entries, row, slot)))
+        if not view.entries.is_relative:
+            row, slot = locate(view.index, state, view.frames)
+            greatest = max(greatest, value_at(view.entries, place_of(view.entries, row, slot)))
         if greatest > enough:
             break
     return greatest

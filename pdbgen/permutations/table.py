@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pdbgen.permutations.groups import IDENTITY, compose, inverse
 from pdbgen.permutations.mechanism import Mechanism, partition_of
-from pdbgen.tables import PACKED_FROM, compression_in, foreign_bitmaps, lossy_compression, name_for
+from pdbgen.tables import compression_in, foreign_bitmaps, lossy_compression, name_for
 from storage.forms import Form
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ MAX_SLOTS = 64
 """In the orbits that one table looks at."""
 _USUAL_SLOTS, _MOST_SLOTS, _MOST_BLOCKS, _MOST_TWISTS = 8192, 1 << 22, 1 << 27, 1 << 22
 _MOST_FOLDS, _MOST_FOLDED_BLOCKS = 1 << 8, 1 << 23  # a row and a fold share 31 bits
+_WINDOW_FROM = 1 << 24
 _OWN_BITMAPS = 8  # offered, fresh, seen, and five planes
 
 
@@ -260,8 +261,8 @@ class PermutationTable:
 
     @property
     def search_form(self) -> Form:
-        """A window takes a whole line for even the shortest row."""
-        return min(Form.BYTES, Form.WINDOW, key=self._size_in) if self.stored_entries >= PACKED_FROM else Form.BYTES
+        """For inverse lookups, which have no neighbour's value to go by. A window rounds, so small tables avoid it."""
+        return min(Form.BYTES, Form.WINDOW, key=self._size_in) if self.stored_entries >= _WINDOW_FROM else Form.BYTES
 
     @property
     def search_bytes(self) -> int:

@@ -53,7 +53,9 @@ class Moves(Struct):
     """Where bounds rise by two: 1 for the points that every move permutes oddly."""
 
 
-def moves_of(mechanism: Mechanism, automaton: NDArray[np.int32]) -> Moves:
+def moves_of(mechanism: Mechanism, automaton: NDArray[np.int32], own_vectors: int = 0) -> Moves:
+    """A row ends in `own_vectors`, which are the search's own."""
+
     def rows(elements: Sequence[bytes]) -> NDArray[np.uint8]:
         table = aligned_zeros(np.uint8, len(elements), MAX_POINTS)
         table[:] = as_rows(elements)
@@ -64,7 +66,7 @@ def moves_of(mechanism: Mechanism, automaton: NDArray[np.int32]) -> Moves:
         count=len(mechanism.moves),
         points=mechanism.points,
         vectors=vectors,
-        row_bytes=ENDS + 2 * vectors * LANES,
+        row_bytes=ENDS + (2 * vectors + own_vectors) * LANES,
         elements=rows([element for move in mechanism.moves for element in (move, inverse(move))]),
         automaton=automaton,
         goal_count=len(mechanism.goals),

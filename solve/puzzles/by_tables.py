@@ -5,6 +5,8 @@ A *lookup* is a view of one end. Each round makes one more for every child that 
 A lookup is *tight* if its value is all that the bound leaves. That end's last move must then change the view's goal,
 or the view would be solved a move sooner; and that move is the other end's first. So tight lookups rule out moves,
 and a node is expanded at the end that has fewer left (Rokicki's method for the cube).
+
+Without inverse lookups a table may be relative. A row then ends in each view's value, from which its children's follow.
 """
 
 from typing import Any, NamedTuple
@@ -12,9 +14,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pdbgen.entries import NO_PATH, value_from, write_places
+from pdbgen.entries import NO_PATH, value_at, value_near, write_places
 from pdbgen.kernels.buffers import aligned_zeros
-from pdbgen.kernels.compiling import helper, implements
+from pdbgen.kernels.compiling import helper, implements, subroutine
 from pdbgen.kernels.intrinsics import (
     Pointer,
     address_of,
@@ -65,8 +67,8 @@ _MOVE_SHIFT, _TIGHT_SHIFT = 8, 16
 """A child is a word: its parent's number in the batch, its move, and its tight lookups."""
 _ORDER, _END, _ROOM = 0, 62, 63
 """A parent's plan is 64 bytes: its children's lookups in order, the end that moves, and what the bound leaves them."""
-
-
+_DEPTH_OF_VALUES = 1
+"""Among a node's own words. A node that is made again from its path still has its root's values."""
 _MOVE_WORDS, _BOTH_ENDS = 2, 4
 """The words of a set of moves, and of one for each end."""
 _TIGHT, _RULED_OUT, _ADVICE_WORDS, _MOST_ADVICE = 0, 1, 24, 1024
@@ -81,6 +83,7 @@ class _Search(Struct):
     lookups_in_round: Int64s
     """Those of the round's table."""
     has_inverses: int
+    has_relative: int
     keeping_goal: Int64s
     """By view: the moves that change nothing at its goal."""
     allowed: Int64s
@@ -93,6 +96,8 @@ class _Search(Struct):
     parents: UInt8s
     plans: UInt8s
     children: Int64s
+    values: UInt8s
+    """`[parent, move, view]`, of the relative views."""
     states: UInt8s
     """This and the rest are by child, within a round."""
     codes: UInt8s
@@ -109,7 +114,8 @@ class _Space(NamedTuple):
 def table_solver(mechanism: Mechanism, recipe: Recipe, store: TableStore, cache: NodeCache, terms: Terms) -> RowSolver:
     views = OpenViews(recipe, store, cache, for_search=True)
     automaton = cached_automaton(mechanism, terms.wants_all, cache)
-    moves, advice = moves_of(mechanism, automaton), aligned_zeros(np.int64, _MOST_ADVICE, _ADVICE_WORDS)
+    moves = moves_of(mechanism, automaton, int(views.has_relative))
+    advice = aligned_zeros(np.int64, _MOST_ADVICE, _ADVICE_WORDS)
     advice[:, _TIGHT] = -1
     has_inverses = uses_inverses(recipe, mechanism)
 
@@ -125,6 +131,8 @@ def table_solver(mechanism: Mechanism, recipe: Recipe, store: TableStore, cache:
         round_count=len(tables) * (1 + has_inverses),
         lookups_in_round=np.array(of_table, np.int64).repeat(1 + has_inverses),
         has_inverses=has_inverses,
+        has_relative=views.has_relative,
+        values=aligned_zeros(np.uint8, _MOST_PARENTS * moves.count * len(views.views) + LANES),
         keeping_goal=_as_sets(keeping_goal),
         allowed=_as_sets(automaton != 0),
         advice=advice,
@@ -149,10 +157,9 @@ def _as_sets(is_member: NDArray[np.bool_]) -> NDArray[np.uint8]:
 
 @implements(steps.start_node, _Space)
 def _start_node(space: _Space, state: Pointer, root: Pointer) -> int:
-    moves, search, estimate = struct_at(Moves, space.moves), struct_at(_Search, space.search), 0
+    moves, search = struct_at(Moves, space.moves), struct_at(_Search, space.search)
     write_root(moves, state, root)
-    if search.view_count and struct_at(View, search.views[0]).entries.is_relative:
-        return walked_distance(struct_at(View, search.views[0]), end_of(moves, root, 0), moves.elements, moves.count)
+    estimate = _find_values(moves, search, root)
     for end in range(1 + search.has_inverses):
         estimate = max(estimate, greatest_value(search.views, search.view_count, end_of(moves, root, end), NO_PATH))
     return first_bound(moves, state, estimate)
@@ -164,6 +171,8 @@ def _expand(space: _Space, stack: Pointer, size: int, bound: int) -> tuple[int, 
     while size and count < ROW_BATCH and parents < _MOST_PARENTS:
         size, parent = size - 1, shifted(search.parents, parents * moves.row_bytes)
         copy_node(moves, parent, shifted(stack, size * moves.row_bytes))
+        if search.has_relative and own_words(parent)[_DEPTH_OF_VALUES] != parent[DEPTH]:
+            _find_values(moves, search, parent)
         parents, count = parents + 1, _list_children(search, parent, bound, parents, count)
     generated = count
     for number in range(search.round_count):
@@ -175,7 +184,32 @@ def _expand(space: _Space, stack: Pointer, size: int, bound: int) -> tuple[int, 
         end = widened(search.plans[(child & 255) * LANES + _END])
         write_child(moves, node, parent, end, child >> _MOVE_SHIFT & 255)
         own_words(node)[0], node[ESTIMATE], size = child >> _TIGHT_SHIFT, count_bits(child >> _TIGHT_SHIFT), size + 1
+        if search.has_relative:
+            store(_values_in(moves, node), load(_values_of(moves, search, child), LANES))
+            own_words(node)[_DEPTH_OF_VALUES] = node[DEPTH]
     return size, generated
+
+
+@helper
+def _values_in(moves: Moves, node: Pointer) -> Pointer:
+    return shifted(node, moves.row_bytes - LANES)
+
+
+@helper
+def _values_of(moves: Moves, search: _Search, child: int) -> Pointer:
+    return shifted(search.values, ((child & 255) * moves.count + (child >> _MOVE_SHIFT & 255)) * search.view_count)
+
+
+@subroutine
+def _find_values(moves: Moves, search: _Search, node: Pointer) -> int:
+    """Of the relative views, and returns the greatest. One that passes a byte passes every bound too."""
+    greatest = 0
+    for number in range(search.view_count):
+        view = struct_at(View, search.views[number])
+        if view.entries.is_relative:
+            distance = walked_distance(view, end_of(moves, node, 0), moves.elements, moves.count)
+            _values_in(moves, node)[number], greatest = min(distance, 255), max(greatest, distance)
+    return greatest
 
 
 @helper
@@ -240,7 +274,7 @@ def _look_up(moves: Moves, search: _Search, number: int, count: int) -> int:
         _locate(moves, search, view.index, number, count, 1)
     else:
         _locate(moves, search, view.index, number, count, moves.vectors)
-    entries, places, slots = view.entries, search.rows, search.slots
+    entries, is_relative, places, slots = view.entries, view.entries.is_relative, search.rows, search.slots
     write_places(entries, places, slots, count)
     # A loop of its own: a page walk holds up all that follows it, so only reads that are close together overlap.
     for each in range(count):
@@ -248,8 +282,12 @@ def _look_up(moves: Moves, search: _Search, number: int, count: int) -> int:
     children, plans, ruling_all, kept = search.children, search.plans, search.ruling_all << _TIGHT_SHIFT, 0
     for each in range(count):
         plan = shifted(plans, (children[each] & 255) * LANES)
-        # Only an exact table is relative. No bound passes the root's distance, so no child's is below its room.
-        value, lookup = value_from(entries, places[each], widened(plan[_ROOM])), plan[_ORDER + number]
+        lookup = plan[_ORDER + number]
+        if is_relative:
+            near = _values_in(moves, shifted(search.parents, (children[each] & 255) * moves.row_bytes))[lookup >> 1]
+            value = _values_of(moves, search, children[each])[lookup >> 1] = value_near(places[each], widened(near))
+        else:
+            value = value_at(entries, places[each])
         child = children[kept] = children[each] | widened((value == plan[_ROOM]) & (value > 0)) << _TIGHT_SHIFT + lookup
         kept += (value <= plan[_ROOM]) & (~child >> (lookup & 1) & ruling_all != 0)
     return kept

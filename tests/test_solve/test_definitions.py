@@ -84,6 +84,18 @@ def test_like_pieces_hide_no_impossible_state(tmp_path):
     assert open_puzzle(file).order == 4 * math.factorial(40) // 24**10
 
 
+@pytest.mark.parametrize(("size", "ways"), [(16, 3), (20, 3), (20, 2)])
+def test_a_small_but_deep_puzzle_gets_its_exact_table_and_loses_nothing_of_it(size, ways, tmp_path, own_store):
+    cells, goal = list(range(size)), (0,) * (size // 2) + (1,) * (size // 2)
+    moves = dict(
+        list({"swap": [1, 0, *cells[2:]], "left": [*cells[1:], 0], "right": [size - 1, *cells[:-1]]}.items())[:ways]
+    )
+    file, state = written(tmp_path, "ring.psvn", puzzles.shuffling_psvn(size, moves, [goal])), [0, 1] * (size // 2)
+    for options in ({}, {"patterns": ["values:0"]}):
+        (result,) = solve.batch(file, [state], timeout=20, **options)
+        assert result.cost == pdbgen.load(file, "exact")(state) > 40 and result.nodes < 100_000
+
+
 def test_a_derived_move_does_not_replace_a_plain_one(tmp_path):
     definition = json.loads(puzzles.cube_kpuzzle()) | {"derivedMoves": {"R": "_", "U": "F"}}
     file = written(tmp_path, "cube.json", json.dumps(definition))

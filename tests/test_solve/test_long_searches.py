@@ -7,6 +7,7 @@ import pytest
 
 import reference
 import solve
+from pdbgen.puzzles import open_puzzle
 from running import records
 from solve import runner
 from solve.kind import Instance, Options, Setting
@@ -46,6 +47,17 @@ def test_cutting_a_search_loses_no_subtree_and_repeats_none(whole, monkeypatch, 
         assert max(each.nodes for each in results) > 200_000
 
 
+def saved_now_and_then(kind, solver, state, setting, every):
+    """The result, and how often the search was saved and restored."""
+    (search,), turn, saves = solver.start([("a", state)], 0), 0, 0
+    while not isinstance(search, Result):
+        if (turn := turn + 1) % every == 3:
+            search = kind.restore(Instance("a", state), json.loads(json.dumps(search.saved())), setting)
+            saves += 1
+        search = search.give_back(solver.resume(search.take(3), 0)) or search
+    return search, saves
+
+
 @pytest.mark.parametrize("options", [{}, {"all_solutions": True}, {"algorithm": "textbook"}])
 def test_a_search_that_is_saved_after_every_few_turns_ends_the_same(whole, options):
     kind = open_kind("15-puzzle", Options("manhattan", **options))
@@ -53,12 +65,8 @@ def test_a_search_that_is_saved_after_every_few_turns_ends_the_same(whole, optio
     setting, saves = Setting.of(ThreadPool(1), None, None, None, None, print), 0
     solver = kind.prepare([], 1, setting)()
     for board, expected, listed in zip(BOARDS, uncut, whole, strict=True):
-        (search,), turn = solver.start([("a", bytes(board))], 0), 0
-        while not isinstance(search, Result):
-            if (turn := turn + 1) % 40 == 3:
-                search = kind.restore(Instance("a", bytes(board)), json.loads(json.dumps(search.saved())), setting)
-                saves += 1
-            search = search.give_back(solver.resume(search.take(3), 0)) or search
+        search, own_saves = saved_now_and_then(kind, solver, bytes(board), setting, 40)
+        saves += own_saves
         assert search.solution in listed.solutions
         if options:
             assert (search.nodes, search.solutions, search.iterations) == (
@@ -67,6 +75,17 @@ def test_a_search_that_is_saved_after_every_few_turns_ends_the_same(whole, optio
                 expected.iterations,
             )
     assert saves
+
+
+def test_restored_subtrees_find_their_values_in_relative_tables_again(tmp_path):
+    name, stack = "pancake:12", [5, 11, 2, 8, 0, 6, 9, 3, 10, 1, 7, 4]
+    options = {"patterns": ("0-4", "7-11"), "mirror": False, "all_solutions": True}
+    (uncut,) = solve.batch(name, [stack], workers=1, cache=tmp_path, **options)
+    assert len(list(tmp_path.glob("*.residues"))) == 2
+    kind, setting = open_kind(name, Options(**options)), Setting.of(ThreadPool(1), None, None, None, None, print)
+    result, saves = saved_now_and_then(kind, kind.prepare([], 1, setting)(), open_puzzle(name).parse(stack), setting, 4)
+    assert saves > 3 and (result.nodes, result.solutions) == (uncut.nodes, uncut.solutions)
+    assert result.solutions == next(solve.batch(name, [stack], heuristic="gap", all_solutions=True)).solutions
 
 
 @pytest.mark.parametrize("algorithm", ["ida", "textbook"])

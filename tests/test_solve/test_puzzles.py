@@ -13,8 +13,10 @@ import pdbgen
 import puzzles
 import running
 import solve
+from pdbgen.permutations import lookup as permutation_lookup
 from pdbgen.permutations import table as permutation_table
 from pdbgen.puzzles import open_puzzle
+from storage import forms
 
 DATA = Path(__file__).parents[3] / "shared" / "data" / "permutations"
 SOLVED = "".join(face * 9 for face in "URFDLB")
@@ -131,28 +133,24 @@ def test_cube_searches_agree_with_and_without_their_tricks(metric):
 
 
 @pytest.mark.parametrize("name", ["pancake:7", "burnt-pancake:5", "topspin:8,4"])
-def test_two_bits_an_entry_serve_a_search(name, monkeypatch, tmp_path):
+@pytest.mark.parametrize("options", [{"heuristic": "exact"}, {"patterns": ["1-4", "2,3"], "mirror": False}])
+def test_two_bits_an_entry_lose_nothing_without_inverse_lookups(name, options, monkeypatch, tmp_path):
     states = sample(name)
-    plain = list(solve.batch(name, states, heuristic="exact", all_solutions=True))
-    monkeypatch.setattr(permutation_table, "PACKED_FROM", 0)
-    packed = list(solve.batch(name, states, heuristic="exact", all_solutions=True, cache=tmp_path))
+    plain = list(solve.batch(name, states, all_solutions=True, **options))
+    monkeypatch.setattr(permutation_lookup, "PACKED_FROM", 100)
+    packed = list(solve.batch(name, states, all_solutions=True, cache=tmp_path, **options))
     assert [(each.solutions, each.nodes) for each in packed] == [(each.solutions, each.nodes) for each in plain]
-    costs = [each.cost for each in solve.batch(name, states, patterns=["1-4"], cache=tmp_path)]
-    assert costs == [each.cost for each in packed] == [model(name)[state] for state in states]
-    assert {each.suffix for each in tmp_path.glob("*@*")} - {".lock"} == {".window", ".residues"}
+    assert [each.cost for each in packed] == [model(name)[state] for state in states]
+    assert next(tmp_path.glob("*.residues")).stat().st_size < len(model(name)) * 2.1 / 8
 
 
-def test_a_search_holds_two_bits_an_entry(tmp_path):
-    stack = [[3, 1, 4, 0, 5, 8, 2, 6, 7]]
-    for options, form, entries in (
-        ({"heuristic": "exact"}, "residues", 362_880),
-        ({"patterns": ["2-8"]}, "window", 181_440),
-    ):
-        assert (
-            next(solve.batch("pancake:9", stack, cache=tmp_path, **options)).cost
-            == next(solve.batch("pancake:9", stack)).cost
-        )
-        assert next(tmp_path.glob(f"*.{form}")).stat().st_size < entries * 2.1 / 8
+def test_two_bits_an_entry_serve_inverse_lookups(monkeypatch, tmp_path):
+    monkeypatch.setattr(permutation_table, "_WINDOW_FROM", 0)
+    monkeypatch.setattr(forms, "_MOST_UNPACKED", 0)
+    states = sample("pancake:7")
+    costs = [each.cost for each in solve.batch("pancake:7", states, patterns=["2-6"], cache=tmp_path)]
+    assert costs == [model("pancake:7")[state] for state in states]
+    assert next(tmp_path.glob("*.window")).stat().st_size < 2520 * 2.1 / 8
 
 
 def test_cubes_are_read_as_people_write_them():
@@ -254,7 +252,7 @@ def test_wide_stacks_are_solved():
 
 
 def test_a_long_search_is_shared_saved_and_checked(tmp_path):
-    (file := tmp_path / "cube.txt").write_text("hard: R U2 F' L D2 B' R2 U L' F2 D' B2 U\n")
+    (file := tmp_path / "cube.txt").write_text("hard: R U2 F' L D2 B' R2 U L' F2 D' B2 U F L' D R' B\n")
     work = "solve", "rubik", file, "--heuristic", "small", "--out", tmp_path / "out.jsonl", "--workers", 3
     (stopped,) = running.records(*work, "--timeout", 0.15, "--no-mirror", status=1)
     assert (stopped["id"], stopped["status"]) == ("hard", "timeout") and stopped["lower_bound"] > 8
