@@ -19,6 +19,7 @@ import xxhash
 from numba.core import caching
 from numba.core.ccallback import CFunc
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.runtime import rtsys
 from numba.extending import overload
 
 from pdbgen.kernels.linking import ForLinking
@@ -158,6 +159,15 @@ class _CacheImplementation(caching.CompileResultCacheImpl):  # type: ignore[misc
 
 class _Cache(caching.FunctionCache):  # type: ignore[misc]
     _impl_class = _CacheImplementation
+
+    def load_overload(self, signature: Any, target_context: Any) -> Any:
+        """Numba's own first imports all that it can compile, and SciPy, which is a quarter of a short command.
+
+        Finished code needs only the runtime's symbols, and the compiler imports the rest when it runs.
+        """
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, target_context)
 
 
 @kernel
