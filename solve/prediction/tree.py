@@ -67,8 +67,9 @@ class Level(NamedTuple):
     is_goal: NDArray[np.bool_]
     parents: Numbers
 
-    def only(self, chosen: NDArray[Any] | slice) -> "Level":
-        return Level._make(each[chosen] for each in self)
+    def only(self, chosen: Numbers | slice) -> "Level":
+        """`take` copies rows several times as fast as indexing."""
+        return Level._make(each[chosen] if isinstance(chosen, slice) else each.take(chosen, 0) for each in self)
 
     @staticmethod
     def joined(levels: Sequence["Level"]) -> "Level":
