@@ -1,6 +1,7 @@
 """What every puzzle but the sliding tiles supplies: its notation, its moves, and the tables that it can have."""
 
 import dataclasses
+import functools
 import random
 import re
 from abc import ABC, abstractmethod
@@ -213,7 +214,11 @@ def numbers_in(value: Any, count: int, what: str) -> list[int]:
         words = list(words[0])
     if len(words) != count:
         raise InputError(f"it needs {count} {what}, and has {len(words)}")
-    for word in words:
-        if not re.fullmatch(r"[-+]?[0-9]{1,9}(\.0*|\.[0-9]+e\+0[0-2])?", word) or float(word) % 1:
-            raise InputError(f"{word!r:.40} is not a whole number")
-    return [int(float(word)) for word in words]
+    return list(map(_whole_number, words))
+
+
+@functools.lru_cache(1024)
+def _whole_number(word: str) -> int:
+    if not re.fullmatch(r"[-+]?[0-9]{1,9}(\.0*|\.[0-9]+e\+0[0-2])?", word) or float(word) % 1:
+        raise InputError(f"{word!r:.40} is not a whole number")
+    return int(float(word))

@@ -3,7 +3,8 @@
 import itertools
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
+from operator import itemgetter
 from typing import Any
 
 from pdbgen.errors import InputError
@@ -108,17 +109,24 @@ class Cube(PermutationPuzzle):
         raise AssertionError
 
     def text_of(self, colours: Sequence[int]) -> str:
-        return "".join(FACES[colour] for colour in colours)
+        return "".join([FACES[colour] for colour in colours])
 
     def rows_of(self, state: bytes) -> list[tuple[str, ...]]:
-        """Its net."""
-        size, text = self._size, self.format(state)
+        cells = [*self.format(state), ""]
+        return [row_in(cells) for row_in in self._net]
 
-        def line(face: str, row: int) -> Sequence[str]:
-            return [""] * size if face == " " else text[(FACES.index(face) * size + row) * size :][:size]
+    @cached_property
+    def _net(self) -> list[Callable[[Sequence[str]], tuple[str, ...]]]:
+        """For each row, what picks its cells. An empty one is the last."""
+        size = self._size
+
+        def line(face: str, row: int) -> Sequence[int]:
+            return [-1] * size if face == " " else range((FACES.index(face) * size + row) * size, 6 * size**2)[:size]
 
         bands = " U  ", "LFRB", " D  "
-        return [tuple(cell for face in band for cell in line(face, row)) for band in bands for row in range(size)]
+        return [
+            itemgetter(*(cell for face in band for cell in line(face, row))) for band in bands for row in range(size)
+        ]
 
     def why_unsolvable(self, state: bytes) -> str | None:
         mechanism, swaps = self.mechanism, 0

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import itemgetter
 
 from pdbgen.errors import InputError
 from pdbgen.permutations.groups import IDENTITY, MAX_POINTS, orbits_of, permutation
@@ -102,39 +103,39 @@ class StateReader:
     """Between the colours of a picture's cells and a state."""
 
     def __init__(self, mechanism: Mechanism, cells: Sequence[Sequence[int]], goal: Sequence[int]) -> None:
-        self._mechanism, self._cells, self._goal = mechanism, cells, goal
-        self.sticker_colours = [goal[own[0]] for own in cells]
-        self._orbit_of = [
-            orbit for orbit, (count, twists) in enumerate(mechanism.orbits) for _ in range(count * twists)
-        ]
-        self._around = [
-            [mechanism.turned(point, step) for step in range(len(slot))] for slot in mechanism.slots for point in slot
-        ]
-        self.looks = [
-            (orbit, *(self.sticker_colours[each] for each in around))
-            for orbit, around in zip(self._orbit_of, self._around, strict=True)
-        ]
+        self._goal, self.sticker_colours = goal, [goal[own[0]] for own in cells]
+        self.looks: list[tuple[int, ...]] = []
         """For each sticker: its orbit, and the colours round its piece."""
-        self._stickers: dict[tuple[int, ...], list[int]] = {}
-        for sticker, look in enumerate(self.looks):
-            self._stickers.setdefault(look, []).append(sticker)
+        self._fitting: dict[tuple[int, ...], list[tuple[int, bytes]]] = {}
+        """By look: each piece that has it, and its stickers in that order."""
+        orbits = [orbit for orbit, (count, _) in enumerate(mechanism.orbits) for _ in range(count)]
+        for piece, (orbit, slot) in enumerate(zip(orbits, mechanism.slots, strict=True)):
+            for sticker in slot:
+                around = bytes(mechanism.turned(sticker, step) for step in range(len(slot)))
+                self.looks.append(look := (orbit, *(self.sticker_colours[each] for each in around)))
+                self._fitting.setdefault(look, []).append((piece, around))
+        # Each getter picks from the colours of the cells, or of the points, followed by constants.
+        self._orbit_numbers = range(len(mechanism.orbits))
+        self._look_getters = [
+            itemgetter(len(goal) + orbit, *(cells[point][0] for point in slot))
+            for orbit, slot in zip(orbits, mechanism.slots, strict=True)
+        ]
+        point_of = {cell: point for point, own in enumerate(cells) for cell in own}
+        self._cells_getter = itemgetter(*(point_of.get(cell, len(cells) + cell) for cell in range(len(goal))))
 
     def state_of(self, colours: Sequence[int]) -> bytes | None:
         """None if these are not the puzzle's pieces, each where it can be."""
-        state, used, slot_of = list[int](), set[int](), self._mechanism.slot_of
-        for slot in self._mechanism.slots:
-            look = (self._orbit_of[slot[0]], *(colours[self._cells[point][0]] for point in slot))
-            if (
-                sticker := next((each for each in self._stickers.get(look, ()) if slot_of[each] not in used), None)
-            ) is None:
+        state, used, source = b"", set[int](), (*colours, *self._orbit_numbers)
+        for look_in in self._look_getters:
+            for piece, stickers in self._fitting.get(look_in(source), ()):
+                if piece not in used:
+                    used.add(piece)
+                    state += stickers
+                    break
+            else:
                 return None
-            used.add(slot_of[sticker])
-            state += self._around[sticker]
-        return permutation(state) if self.colours_of(bytes(state)) == list(colours) else None
+        return permutation(state) if self.colours_of(state) == tuple(colours) else None
 
-    def colours_of(self, state: bytes) -> list[int]:
-        colours = list(self._goal)
-        for own, sticker in zip(self._cells, state, strict=False):
-            for cell in own:
-                colours[cell] = self.sticker_colours[sticker]
-        return colours
+    def colours_of(self, state: bytes) -> Sequence[int]:
+        colours = self.sticker_colours
+        return tuple(self._cells_getter([colours[sticker] for sticker in state[: len(colours)]] + [*self._goal]))

@@ -124,6 +124,10 @@ class PermutationPuzzle(Puzzle):
     def moves_from(self, state: bytes) -> Iterator[tuple[str, bytes, int]]:
         return ((name, compose(state, move), 1) for name, move in self._named_moves.items())
 
+    def move(self, state: bytes, name: str) -> tuple[bytes, int]:
+        move = self._named_moves.get(name)
+        return super().move(state, name) if move is None else (compose(state, move), 1)
+
     def predecessors(self, state: bytes) -> list[bytes]:
         return [compose(state, inverse(move)) for move in self.mechanism.moves]
 

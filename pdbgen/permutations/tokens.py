@@ -14,6 +14,7 @@ from pdbgen.permutations.puzzle import GAP, PermutationPuzzle
 from pdbgen.puzzle import Recipe, numbers_in, words_in
 
 MAX_PANCAKES, MAX_RING = 128, 64
+_NUMERALS = [str(token) for token in range(MAX_PANCAKES)]
 
 
 def _from_zero(tokens: Sequence[int]) -> list[int]:
@@ -44,7 +45,7 @@ class _Tokens(PermutationPuzzle):
         return _from_zero(numbers_in(value, self.size, "tokens"))
 
     def text_of(self, colours: Sequence[int]) -> str:
-        return " ".join(map(str, colours))
+        return " ".join([_NUMERALS[colour] for colour in colours])
 
     def of_patterns(self, name: str, patterns: Sequence[str]) -> Recipe:
         """Tokens count from 0, unless the last one's number from 1 is among them."""
