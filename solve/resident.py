@@ -6,18 +6,18 @@ Each instance stays on its worker, in a thread with a deep stack. A turn only wa
 import threading
 import time
 import weakref
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field, replace
+from itertools import starmap
 from queue import SimpleQueue
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from solve.results import Result
 
 NO_DEADLINE = (1 << 63) - 1
 STACK_BYTES = 400 << 20
 _STACK_SIZE_LOCK = threading.Lock()
-Outcome = TypeVar("Outcome")
 
 
 @dataclass
@@ -38,9 +38,6 @@ class Task:
     @property
     def seconds(self) -> float:
         return round(self.earlier_seconds + (time.monotonic_ns() - self.began) / 1e9, 6)
-
-
-_Running = tuple[Task, Future[Result]]
 
 
 class Engine(Protocol):
@@ -67,6 +64,10 @@ class Standing:
     def restored(cls, name: str, problem: Any, saved: Mapping[str, Any]) -> "Standing":
         return cls(name, problem, saved, saved["seconds"])
 
+    @classmethod
+    def of(cls, task: Task, result: Result | None) -> "Standing":
+        return cls(task.name, None, dict(task.progress), task.seconds, result)
+
     def take(self, parts: int, seat: int = 0) -> "Standing | None":
         if seat or self.is_out:
             return None
@@ -81,16 +82,35 @@ class Standing:
         return {**self.progress, "seconds": self.seconds}
 
 
-def start_in_turn(
-    instances: Sequence[tuple[str, Any]], seconds: float, start_one: Callable[[str, Any, float], Outcome]
-) -> list[Outcome]:
-    """Until the time is up, or one is left unfinished. `start_one` gets an id, a problem and the deadline."""
-    outcomes, deadline = [], time.monotonic() + seconds
-    for name, problem in instances:
-        outcomes.append(start_one(name, problem, deadline))
-        if not isinstance(outcomes[-1], Result) or time.monotonic() > deadline:
-            break
-    return outcomes
+class _Shift:
+    """Tasks that the deep thread works through without a pause. Waking it for each would cost more than a small one."""
+
+    def __init__(self, pieces: Iterable[Standing], timeout: float | None) -> None:
+        self._tasks: Iterator[Task] = (
+            Task(piece.name, piece.problem, piece.progress, piece.seconds, timeout) for piece in pieces
+        )
+        self._task: Task | None = next(self._tasks)
+        self._finished: list[Standing] = []
+        self._lock, self._end = threading.Lock(), Future[None]()
+
+    def work(self, engine: Engine) -> None:
+        try:
+            while self._task is not None:
+                result = engine.solve(self._task)
+                with self._lock:
+                    self._finished.append(Standing.of(self._task, result))
+                    self._task = next(self._tasks, None)
+            self._end.set_result(None)
+        except BaseException as error:
+            self._end.set_exception(error)
+
+    def standings_after(self, seconds: float) -> list[Standing]:
+        """The tasks that have ended since the last call, and then any that is under way. No further one is begun."""
+        if wait([self._end], max(seconds, 0)).done:
+            self._end.result()
+        with self._lock:
+            finished, self._finished, self._tasks = self._finished, [], iter(())
+            return finished if self._task is None else [*finished, Standing.of(self._task, None)]
 
 
 class ResidentSolver:
@@ -98,41 +118,38 @@ class ResidentSolver:
 
     def __init__(self, engine: Engine, timeout: float | None) -> None:
         self._timeout = timeout
-        self._running: _Running | None = None
-        self._tasks: SimpleQueue[_Running | None] = SimpleQueue()
-        _start_deep_thread(engine, self._tasks)
+        self._running: _Shift | None = None
+        self._shifts: SimpleQueue[_Shift | None] = SimpleQueue()
+        _start_deep_thread(engine, self._shifts)
         weakref.finalize(self, engine.stop)
-        weakref.finalize(self, self._tasks.put, None)
+        weakref.finalize(self, self._shifts.put, None)
 
     def start(self, instances: Sequence[tuple[str, Any]], seconds: float) -> Sequence[Result | Standing]:
-        return [] if self._running else start_in_turn(instances, seconds, self._start_one)
-
-    def _start_one(self, name: str, problem: Any, deadline: float) -> Result | Standing:
-        standing = self.resume(Standing(name, problem), deadline - time.monotonic())
-        return standing.result or standing
+        if self._running or not instances:
+            return []
+        return [standing.result or standing for standing in self._turn(starmap(Standing, instances), seconds)]
 
     def resume(self, piece: Standing, seconds: float) -> Standing:
+        (standing,) = self._turn([piece], seconds)
+        return standing
+
+    def _turn(self, pieces: Iterable[Standing], seconds: float) -> list[Standing]:
         if self._running is None:
-            task = Task(piece.name, piece.problem, piece.progress, piece.seconds, self._timeout)
-            self._running = task, Future()
-            self._tasks.put(self._running)
-        task, future = self._running
-        result = future.result() if wait([future], max(seconds, 0)).done else None
-        if result is not None:
+            self._running = _Shift(pieces, self._timeout)
+            self._shifts.put(self._running)
+        standings = self._running.standings_after(seconds)
+        if standings[-1].result is not None:
             self._running = None
-        return Standing(task.name, None, dict(task.progress), task.seconds, result)
+        return standings
 
 
-def _start_deep_thread(engine: Engine, tasks: SimpleQueue[_Running | None]) -> None:
-    """It solves what is put in the queue, until that is None."""
+def _start_deep_thread(engine: Engine, shifts: SimpleQueue[_Shift | None]) -> None:
+    """It works what is put in the queue, until that is None."""
 
     def serve() -> None:
-        for task, outcome in iter(tasks.get, None):
-            try:
-                outcome.set_result(engine.solve(task))
-            except BaseException as error:
-                outcome.set_exception(error)
-            del task, outcome  # an error's traceback would hold the solver, and so this thread, for ever
+        for shift in iter(shifts.get, None):
+            shift.work(engine)
+            del shift  # an error's traceback would hold the solver, and so this thread, for ever
 
     with _STACK_SIZE_LOCK:  # the size is one setting for the whole process
         usual = threading.stack_size(STACK_BYTES)

@@ -10,7 +10,6 @@ from solve.graphs.share import Report, Share
 from solve.graphs.steps import Graph, whole_cost
 from solve.graphs.strategies import Strategy
 from solve.graphs.team import Order, Outcome, Team, Traced
-from solve.resident import start_in_turn
 from solve.results import Result
 from solve.trials import Trial
 
@@ -58,7 +57,12 @@ class GraphSolver:
         return Trial(first, last, step, max(ends.values()) or spent, spent, growth, cost)
 
     def start(self, instances: Sequence[tuple[str, Any]], seconds: float) -> Sequence[Result | Team]:
-        return [] if self._share else start_in_turn(instances, seconds, self._start_one)
+        outcomes, deadline = [], time.monotonic() + seconds
+        for name, problem in [] if self._share else instances:
+            outcomes.append(self._start_one(name, problem, deadline))
+            if time.monotonic() > deadline:
+                break
+        return outcomes
 
     def _start_one(self, name: str, problem: Any, deadline: float) -> Result | Team:
         team = Team(name, problem, self._strategy, self._timeout, goal=self._goal)

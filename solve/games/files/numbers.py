@@ -26,7 +26,8 @@ def rational(value: Any, what: str) -> Fraction:
     return Fraction(Decimal(match[1])) / Fraction(denominator)
 
 
-def payoff_of(value: Any) -> Fraction:
+@functools.lru_cache(1 << 8)
+def payoff_of(value: str) -> Fraction:
     payoff = rational(value, "a sink's value")
     if not 0 <= payoff <= MAX_PAYOFF:
         raise InputError(
