@@ -101,8 +101,8 @@ def _two_bits_at(place: int) -> int:
 def value_at(entries: Entries, place: int) -> int:
     """A lower bound on the distance."""
     if not entries.width:
-        above = _two_bits_at(place)
-        return entries.base + above if above else byte_at(place | 4 * (LINE_BYTES - 1))
+        above, least = _two_bits_at(place), byte_at(place | 4 * (LINE_BYTES - 1))
+        return least + (entries.base + above - least & -widened(above > 0))  # a branch would be taken at random
     if entries.width == 1:
         value = byte_at(place)
     else:

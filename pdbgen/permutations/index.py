@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pdbgen.kernels.buffers import aligned_zeros
+from pdbgen.kernels.buffers import aligned_zeros, in_huge_pages
 from pdbgen.kernels.vectors import LANES
 from pdbgen.permutations.groups import IDENTITY, MAX_POINTS, compose, inverse
 from pdbgen.permutations.ranking import FRAME_BYTES, LISTED, SINGLE, SUMMED, Index, Place, Term, fold_blocks
@@ -45,7 +45,7 @@ class TableIndex:
             block_digits=self._places(table.digits[: table.split]),
             slot_digits=self._places(table.digits[table.split :]),
             fold_count=len(table.folds),
-            folded=np.full(table.blocks * is_folded, -1, np.int32),
+            folded=in_huge_pages(np.full(table.blocks * is_folded, -1, np.int32)),
             lane_points=np.array(self.lane_points, np.uint8),
             lane_twists=np.array([table.twists_in(orbit) for orbit in self.lane_orbits], np.uint8),
             last_classes=np.array([self.first_classes[orbit + 1] - 1 for orbit in self.lane_orbits], np.uint8),
@@ -87,6 +87,8 @@ class TableIndex:
         weight = 1
         for digit in reversed(digits):
             for fields in self._twist_terms(digit, weight) if digit.twists else [self._place_term(digit, weight)]:
+                # Half the width halves the misses in the first cache. No rank reads a value that is cut.
+                fields["values"] = fields["values"].clip(max=np.iinfo(np.int32).max).astype(np.int32)
                 following = Term.of(following=following, **fields)
             weight *= digit.radix
         return following

@@ -45,7 +45,7 @@ class Term(Struct):
     tested_bits: int
     wanted_bits: int
     weight: int
-    values: Int64s
+    values: Int32s
 
 
 @struct

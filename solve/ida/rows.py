@@ -137,10 +137,12 @@ def copy_node(moves: Moves, target: Pointer, node: Pointer) -> None:
 
 
 @helper
-def write_end(moves: Moves, out: Pointer, parent: Pointer, moving_end: int, move: int, end: int, vectors: int) -> None:
+def write_end(
+    elements: Pointer, out: Pointer, parent: Pointer, moving_end: int, move: int, end: int, vectors: int
+) -> None:
     """One end of a child. The other end's move acts on it from the other side."""
     own = address_of(parent) + ENDS + end * vectors * LANES
-    other = address_of(moves.elements) + (2 * move + (end ^ moving_end)) * MAX_POINTS
+    other = address_of(elements) + (2 * move + (end ^ moving_end)) * MAX_POINTS
     swap = (own ^ other) * (end ^ moving_end)  # a branch here would be taken at random
     write_composed(out, pointer_at(own ^ swap, np.uint8), pointer_at(other ^ swap, np.uint8), vectors)
 
@@ -150,8 +152,8 @@ def write_child(moves: Moves, child: Pointer, parent: Pointer, end: int, move: i
     _copy_path(child, parent)
     child[PATH + parent[DEPTH]], child[DEPTH] = end << END_BIT | move, parent[DEPTH] + 1
     automaton_states(child)[end] = transitions_from(moves, parent, end)[move]
-    write_end(moves, end_of(moves, child, end), parent, end, move, end, moves.vectors)
-    write_end(moves, end_of(moves, child, 1 - end), parent, end, move, 1 - end, moves.vectors)
+    write_end(moves.elements, end_of(moves, child, end), parent, end, move, end, moves.vectors)
+    write_end(moves.elements, end_of(moves, child, 1 - end), parent, end, move, 1 - end, moves.vectors)
 
 
 @helper

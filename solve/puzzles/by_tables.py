@@ -282,14 +282,14 @@ def _look_up(moves: Moves, search: _Search, number: int, count: int) -> int:
     children, plans, ruling_all, kept = search.children, search.plans, search.ruling_all << _TIGHT_SHIFT, 0
     for each in range(count):
         plan = shifted(plans, (children[each] & 255) * LANES)
-        lookup = plan[_ORDER + number]
+        child, lookup, room = children[each], plan[_ORDER + number], plan[_ROOM]
         if is_relative:
             near = _values_in(moves, shifted(search.parents, (children[each] & 255) * moves.row_bytes))[lookup >> 1]
             value = _values_of(moves, search, children[each])[lookup >> 1] = value_near(places[each], widened(near))
         else:
             value = value_at(entries, places[each])
-        child = children[kept] = children[each] | widened((value == plan[_ROOM]) & (value > 0)) << _TIGHT_SHIFT + lookup
-        kept += (value <= plan[_ROOM]) & (~child >> (lookup & 1) & ruling_all != 0)
+        child = children[kept] = child | widened((value == room) & (value > 0)) << _TIGHT_SHIFT + lookup
+        kept += (value <= room) & (~child >> (lookup & 1) & ruling_all != 0)
     return kept
 
 
@@ -297,14 +297,17 @@ def _look_up(moves: Moves, search: _Search, number: int, count: int) -> int:
 def _locate(moves: Moves, search: _Search, index: Index, number: int, count: int, vectors: int) -> None:
     """As `ranking.locate`, a step at a time for all the children."""
     states, codes, frames, rows, slots = search.states, search.codes, search.own_frames, search.rows, search.slots
+    # Fields are read ahead of the loops, as any store in them might change one for all that the compiler knows.
+    children, plans, parents, view_frames = search.children, search.plans, search.parents, search.frames
+    elements, row_bytes = moves.elements, moves.row_bytes
     for each in range(count):
-        child, state = search.children[each], shifted(states, each * vectors * LANES)
-        plan = shifted(search.plans, (child & 255) * LANES)
-        parent = shifted(search.parents, (child & 255) * moves.row_bytes)
+        child, state = children[each], shifted(states, each * vectors * LANES)
+        plan, parent = shifted(plans, (child & 255) * LANES), shifted(parents, (child & 255) * row_bytes)
         lookup = widened(plan[_ORDER + number])
-        write_end(moves, state, parent, widened(plan[_END]), child >> _MOVE_SHIFT & 255, lookup & 1, vectors)
-        frames[each], rows[each], slots[each] = search.frames[lookup >> 1], 0, 0
-        store(shifted(codes, each * LANES), codes_of(state, vectors, pointer_at(frames[each], np.uint8)))
+        frames[each] = frame = view_frames[lookup >> 1]
+        rows[each] = slots[each] = 0
+        write_end(elements, state, parent, widened(plan[_END]), child >> _MOVE_SHIFT & 255, lookup & 1, vectors)
+        store(shifted(codes, each * LANES), codes_of(state, vectors, pointer_at(frame, np.uint8)))
     add_ranks(index.block_terms, codes, count, rows)
     folded = index.folded
     for each in range(count * (index.fold_count > 1)):
