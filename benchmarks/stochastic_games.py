@@ -56,7 +56,7 @@ def _reading(options: argparse.Namespace, file: Path, solving: float) -> None:
     nodes, rudich = json.loads(file.read_text())["nodes"], file.with_suffix(".ssg")
     types = ({"random": "avg", "sink": f"t{node.get('value')}"}.get(node["kind"], node["kind"]) for node in nodes)
     arcs = (" ".join(str(each + 1) for each in node["to"]) or "0 0" for node in nodes)
-    rudich.write_text("".join(map("{} {} {}\n".format, range(1, len(nodes) + 1), arcs, types)))
+    rudich.write_text("".join(map("{} {} {}\n".format, range(1, len(nodes) + 1), arcs, types, strict=True)))
     del nodes
     for each in (rudich, file):
         began = time.perf_counter()
@@ -120,7 +120,7 @@ def game_steps(options: argparse.Namespace) -> None:
         for algorithm, counts in algorithms.items():
             steps = [mean_steps(algorithm, size) for size in counts]
             axes.plot(counts, steps, "o-", label=algorithm)
-            report(f"`{algorithm}`, by {label}", "; ".join(map("{}: {:.1f}".format, counts, steps)))
+            report(f"`{algorithm}`, by {label}", "; ".join(map("{}: {:.1f}".format, counts, steps, strict=True)))
         axes.set(xlabel=label, ylabel="mean steps", yscale="log")
     all_axes[0].plot(few, list(map(math.factorial, few)), "k:", label="k!")
     all_axes[0].plot(sizes, [math.exp(math.sqrt(2) * size) for size in sizes], "k--", label="e^(√2 k)")

@@ -7,12 +7,10 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 
 import psutil
 
 RAY = Path(sys.executable).with_name("ray")
-Value = TypeVar("Value")
 
 
 def isolate() -> None:
@@ -24,7 +22,7 @@ def isolate() -> None:
         os.execvp("unshare", [*namespaces, "sh", "-c", script, "sh", sys.executable, *sys.argv])
 
 
-def until(condition: Callable[[], Value], seconds: float = 300, pause: float = 0.1) -> Value:
+def until[Value](condition: Callable[[], Value], seconds: float = 300, pause: float = 0.1) -> Value:
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         if time.monotonic() > deadline:

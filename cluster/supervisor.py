@@ -86,7 +86,7 @@ def _end_session() -> None:
 def _is_running_member(pid: int) -> bool:
     try:
         return os.getsid(pid) == os.getpid() and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-    except (OSError, psutil.Error):
+    except OSError, psutil.Error:
         return False
 
 

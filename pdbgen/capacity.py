@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 from pdbgen.errors import CapacityError
 from pdbgen.sizes import format_size, parse_size
@@ -11,7 +10,6 @@ from storage.files import free_bytes
 from storage.tables import TableStore
 from workers.pool import Pool
 
-Tables = TypeVar("Tables", bound=TableSet)
 _SEARCH_SHARE = 0.8
 _STORED_BYTES_PER_ENTRY = 2.5 / 8
 
@@ -23,7 +21,7 @@ class Capacity:
     workers: int
 
     @classmethod
-    def of(cls, store: TableStore, pool: Pool, memory: int | str | None) -> "Capacity":
+    def of(cls, store: TableStore, pool: Pool, memory: int | str | None) -> Capacity:
         return cls(store, pool.memory() if memory is None else parse_size(memory), pool.size)
 
     def search_share(self, instances: int) -> int:
@@ -63,7 +61,7 @@ class Capacity:
                 f"but the limit is {format_size(self.memory)}"
             )
 
-    def fitting(self, heuristics: Sequence[Tables]) -> list[Tables]:
+    def fitting[Tables: TableSet](self, heuristics: Sequence[Tables]) -> list[Tables]:
         found = []
         for heuristic in heuristics:
             try:

@@ -34,7 +34,7 @@ class Estimator:
     is_consistent: bool
 
     @classmethod
-    def of(cls, routine: Routine, context: Struct, cells: int, memory: int, is_consistent: bool) -> "Estimator":
+    def of(cls, routine: Routine, context: Struct, cells: int, memory: int, is_consistent: bool) -> Estimator:
         return cls(Head.of(context=context, cells=cells, estimate=routine), memory, is_consistent)
 
     def __call__(self, rows: Any) -> NDArray[np.int64]:

@@ -21,14 +21,14 @@ def _store_faults(name: str, store: TableStore) -> list[DamagedError]:
         return ChunkReader(store.open(name)).faults()
     except DamagedError as error:
         return [error]
-    except (MissingTableError, FileNotFoundError):
+    except MissingTableError, FileNotFoundError:
         return [damage(store.path_of(name), "it was removed while it was being checked")]
 
 
 def _definition_of(name: str, store: TableStore) -> Mapping[str, Any] | None:
     try:
         return store.open(name).definition
-    except (DamagedError, MissingTableError):
+    except DamagedError, MissingTableError:
         return None
 
 

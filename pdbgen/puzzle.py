@@ -32,7 +32,7 @@ class ImpossibleError(InputError):
 class Recipe:
     """A heuristic: the greatest of its tables' values, unless the puzzle says otherwise."""
 
-    puzzle: "Puzzle"
+    puzzle: Puzzle
     name: str
     tables: tuple[Table, ...] = ()
     sums: tuple[tuple[tuple[int, ...], ...], ...] = ()
@@ -158,7 +158,7 @@ class Puzzle(ABC):
         return ladder[name]
 
     @abstractmethod
-    def estimator(self, recipe: Recipe, store: TableStore, cache: NodeCache) -> "Estimator": ...
+    def estimator(self, recipe: Recipe, store: TableStore, cache: NodeCache) -> Estimator: ...
 
 
 @dataclass(frozen=True)

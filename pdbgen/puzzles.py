@@ -30,8 +30,8 @@ def is_tiles(name: str) -> bool:
 
 
 def open_puzzle(
-    name: str | Path, metric: str | None = None, moves: str | None = None, patterns: "Sequence[Pattern] | None" = None
-) -> "Puzzle":
+    name: str | Path, metric: str | None = None, moves: str | None = None, patterns: Sequence[Pattern] | None = None
+) -> Puzzle:
     """Any but the sliding tiles. The patterns may call for a definition to be read as plain rules."""
     spelling = str(name).strip().lower()
     family, _, sizes = spelling.partition(":")
@@ -77,15 +77,15 @@ def open_puzzle(
 
 def heuristics_of(
     name: str,
-    patterns: "Sequence[Pattern] | None",
+    patterns: Sequence[Pattern] | None,
     *,
-    goal: "Goal | None" = None,
+    goal: Goal | None = None,
     blank: str = "region",
     mirror: bool = True,
     metric: str | None = None,
     moves: str | None = None,
     compress: int | None = None,
-) -> "Catalogues | Recipes":
+) -> Catalogues | Recipes:
     """Refuses the options that do not apply to the puzzle."""
     if is_tiles(name):
         from pdbgen.tiles.naming import Catalogues
@@ -102,7 +102,7 @@ def heuristics_of(
     return Recipes(puzzle, mirror, 1 if compress is None else compress)
 
 
-def table_named(name: str, definition: "Mapping[str, Any] | None") -> "Table":
+def table_named(name: str, definition: Mapping[str, Any] | None) -> Table:
     """The name of a table of tiles or of Hanoi says all. Any other needs its stored definition."""
     from pdbgen.hanoi.table import HanoiTable
     from pdbgen.permutations.table import PermutationTable

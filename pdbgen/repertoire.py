@@ -2,11 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, Generic
+from typing import Any
 
-from pdbgen.capacity import Capacity, Tables
+from pdbgen.capacity import Capacity
 from pdbgen.errors import InputError
-from pdbgen.tables import AUTO, BEST
+from pdbgen.tables import AUTO, BEST, TableSet
 from storage.tables import TableStore
 
 
@@ -14,7 +14,7 @@ def spelling_of(heuristic: object) -> str:
     return AUTO if heuristic is None else str(heuristic).strip().lower()
 
 
-class Repertoire(ABC, Generic[Tables]):
+class Repertoire[Tables: TableSet](ABC):
     def named(self, heuristic: str | None, patterns: Sequence[Any] | None) -> Tables | str:
         """Or AUTO or BEST, whose meaning depends on the store and the memory."""
         name = spelling_of(heuristic)

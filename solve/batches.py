@@ -104,7 +104,7 @@ def stamp_of(kind: Kind, digests: Sequence[str], part: Part | None) -> dict[str,
 
 def solve_feed(
     kind: Kind, feed: Feed, setting: Setting, out: ResultLog | None = None, part: Part | None = None
-) -> Generator[Sequence[Result], None, None]:
+) -> Generator[Sequence[Result]]:
     """Yields the results in input order, some at a time. With `out`, each is saved there as soon as it exists."""
     if kind.bundles:
         feed = Feed.of_values(kind, kind.bundles)

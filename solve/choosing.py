@@ -7,8 +7,9 @@ from functools import partial
 from typing import Any, Protocol
 
 from pdbgen.building import build_missing
-from pdbgen.capacity import Capacity, Tables
+from pdbgen.capacity import Capacity
 from pdbgen.events import Notice
+from pdbgen.tables import TableSet
 from solve.kind import Setting
 
 TRIAL_STATES, MOST_RIVALS = 32, 2
@@ -34,7 +35,7 @@ class Costs:
     """For a random instance with these tables, if that can be guessed."""
 
 
-def climb(
+def climb[Tables: TableSet](
     ladder: Sequence[Tables],
     searcher: Callable[[Tables], Searcher],
     states: Sequence[bytes],
@@ -77,7 +78,7 @@ def _suffices(
     return is_confirmed or solves_within(trial, round(allowance))
 
 
-def rivals_of(chosen: Tables, ladder: Sequence[Tables], capacity: Capacity) -> list[Tables]:
+def rivals_of[Tables: TableSet](chosen: Tables, ladder: Sequence[Tables], capacity: Capacity) -> list[Tables]:
     """The next strongest heuristics that are stored, and fit in memory beside it. Their nodes may be cheaper."""
     rivals, tables = list[Tables](), set(chosen.tables)
     for rival in ladder[: ladder.index(chosen)][::-1]:

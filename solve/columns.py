@@ -52,7 +52,7 @@ class Columns:
     state: range
 
     @classmethod
-    def of_header(cls, line: str, form: Form, place: str) -> "Columns | None":
+    def of_header(cls, line: str, form: Form, place: str) -> Columns | None:
         """None if the line is not a header."""
         if line.lstrip().startswith(("{", "[", "# ", "//")) or "\0" in line or len(line) > MAX_STATE_LINE:
             return None

@@ -33,12 +33,12 @@ class Feed:
         self._ahead: list[Numbered] = []
 
     @classmethod
-    def of_values(cls, kind: Kind, values: Iterable[Any], count: int | None = None) -> "Feed":
+    def of_values(cls, kind: Kind, values: Iterable[Any], count: int | None = None) -> Feed:
         instances = (kind.instance_of(value, f"instance {number}") for number, value in enumerate(values, 1))
         return cls(instances, lambda read: len(values) if isinstance(values, Sized) else count)
 
     @classmethod
-    def of_sources(cls, kind: Kind, sources: Sequence[Source], listener: Listener) -> "Feed":
+    def of_sources(cls, kind: Kind, sources: Sequence[Source], listener: Listener) -> Feed:
         if (own := kind.own_instances()) is not None:
             return cls.of_values(kind, own)
         instances = itertools.chain.from_iterable(_named(kind.read(each, listener), each.stem) for each in sources)

@@ -74,7 +74,7 @@ class Options:
     """Values for the kind's own `Choice`s."""
 
     @classmethod
-    def of(cls, **options: Any) -> "Options":
+    def of(cls, **options: Any) -> Options:
         common = {name: options.pop(name) for name in cls.__dataclass_fields__ if name in options}
         return cls(**common, choices=options)
 
@@ -109,7 +109,7 @@ class Setting:
         memory: int | str | None,
         timeout: float | None,
         listener: Listener,
-    ) -> "Setting":
+    ) -> Setting:
         return cls(pool, Capacity.of(TableStore(store), pool, memory), cache_for_nodes(cache), timeout, listener)
 
 

@@ -1,7 +1,7 @@
 """What the readers of instances share: titles, lines that cannot be read, and a spare number at either end."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from pdbgen.events import Listener, Notice
 from solve.kind import Instance
@@ -12,7 +12,6 @@ COMMENT_MARKS = ("#", "//", '"#', "```")
 TOO_LONG = f"the line has over {MAX_STATE_LINE:,} characters, the limit"
 NOT_UTF8 = "it is not UTF-8 text; save the file as UTF-8"
 _MOST_HELD = 100
-Record = TypeVar("Record")
 
 
 def invalid(name: str, place: str, cause: object) -> Instance:
@@ -47,7 +46,7 @@ class Titles:
     def add(self, place: str, as_mistake: Instance) -> None:
         self._held.append((place, as_mistake))
 
-    def announced(self, records: Iterator[Record]) -> Iterator[Record | Instance]:
+    def announced[Record](self, records: Iterator[Record]) -> Iterator[Record | Instance]:
         """Passes on the records of the reader that adds the titles."""
         for record in records:
             self.is_open = False
@@ -98,6 +97,6 @@ def _released(held: Sequence[Instance | Trailed], has_ids: bool | None, key: str
     if has_ids is None:
         instances = (each.numbered if isinstance(each, Trailed) else each for each in held)
         names = [each.id for each in instances if each and each.id]
-        has_ids = len(names) > 1 and all(map(is_next, names[1:], names))
+        has_ids = len(names) > 1 and all(map(is_next, names[1:], names, strict=False))
     for each in held:
         yield each if isinstance(each, Instance) else (has_ids and each.numbered) or each.refusal(key)

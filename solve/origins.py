@@ -19,11 +19,11 @@ class Origin:
     """Files, folders, or instances as they were typed."""
 
     @classmethod
-    def of(cls, kind: str, options: Options, instances: Sequence[str] = ()) -> "Origin":
+    def of(cls, kind: str, options: Options, instances: Sequence[str] = ()) -> Origin:
         choices = {name: value for name, value in options.choices.items() if value is not None}
         return cls(kind, options.goal, choices, [each for each in instances if each != "-"])
 
-    def seen_from(self, folder: Path) -> "Origin":
+    def seen_from(self, folder: Path) -> Origin:
         """With paths from that folder, so that results can move with their instances."""
 
         def relative(name: str) -> str:
@@ -35,7 +35,7 @@ class Origin:
             instances=list(map(relative, self.instances)),
         )
 
-    def found_in(self, folder: Path) -> "Origin":
+    def found_in(self, folder: Path) -> Origin:
         """The inverse of `seen_from`."""
 
         def whole(name: str) -> str:

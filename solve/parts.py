@@ -16,7 +16,7 @@ class Part:
     count: int
 
     @classmethod
-    def parse(cls, text: str) -> "Part":
+    def parse(cls, text: str) -> Part:
         """Part 0 is the last, so that an array may count from 0 or from 1."""
         match = re.fullmatch(r"\s*([0-9]{1,9})\s*/\s*([0-9]{1,9})\s*", text)
         if match is None or not int(match[2]) or int(match[1]) > int(match[2]):

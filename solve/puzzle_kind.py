@@ -4,14 +4,13 @@ import itertools
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, Generic
+from typing import TYPE_CHECKING, Any
 
 from pdbgen.building import build_missing
-from pdbgen.capacity import Tables
 from pdbgen.errors import InputError, unknown_name
 from pdbgen.events import Notice
 from pdbgen.repertoire import Repertoire
-from pdbgen.tables import AUTO
+from pdbgen.tables import AUTO, TableSet
 from solve.choosing import Costs, climb, rivals_of
 from solve.graphs.strategies import STRATEGIES
 from solve.kind import Instance, Options, Setting, Solver, TableKind, Unfinished, walk_in
@@ -25,7 +24,7 @@ IDA = "ida"
 _RANDOM_STATES = 64
 
 
-class PuzzleKind(TableKind, Generic[Tables]):
+class PuzzleKind[Tables: TableSet](TableKind):
     def __init__(self, name: str, heuristics: Repertoire[Tables], options: Options, own: Sequence[str]) -> None:
         """`own` are the algorithms that the puzzle has kernels of its own for. The first is the default."""
         self._heuristics: Repertoire[Tables] = heuristics
@@ -40,7 +39,7 @@ class PuzzleKind(TableKind, Generic[Tables]):
             raise InputError(f"on {name}, {self._algorithm} finds one solution, so it cannot list all")
 
     @abstractmethod
-    def _searches(self, setting: Setting) -> "Searches[Tables]": ...
+    def _searches(self, setting: Setting) -> Searches[Tables]: ...
 
     @abstractmethod
     def _costs(self) -> Costs: ...

@@ -61,20 +61,20 @@ class Standing:
     is_resident = True
 
     @classmethod
-    def restored(cls, name: str, problem: Any, saved: Mapping[str, Any]) -> "Standing":
+    def restored(cls, name: str, problem: Any, saved: Mapping[str, Any]) -> Standing:
         return cls(name, problem, saved, saved["seconds"])
 
     @classmethod
-    def of(cls, task: Task, result: Result | None) -> "Standing":
+    def of(cls, task: Task, result: Result | None) -> Standing:
         return cls(task.name, None, dict(task.progress), task.seconds, result)
 
-    def take(self, parts: int, seat: int = 0) -> "Standing | None":
+    def take(self, parts: int, seat: int = 0) -> Standing | None:
         if seat or self.is_out:
             return None
         self.is_out = True
         return replace(self)
 
-    def give_back(self, outcome: "Standing") -> Result | None:
+    def give_back(self, outcome: Standing) -> Result | None:
         vars(self).update(vars(outcome))
         return outcome.result
 

@@ -85,7 +85,7 @@ class Runner:
         self._group_size = FIRST_GROUP
         self._last_read, self._has_ended = -1, False
 
-    def run(self, instances: Iterator[Numbered | None]) -> Generator[Finished, None, None]:
+    def run(self, instances: Iterator[Numbered | None]) -> Generator[Finished]:
         """Yields results with their positions as they come, and now and then none."""
         with ExitStack() as stack:
             stack.callback(self._crew.dismiss)

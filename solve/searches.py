@@ -3,9 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Generic
+from typing import Any
 
-from pdbgen.capacity import Capacity, Tables
+from pdbgen.capacity import Capacity
+from pdbgen.tables import TableSet
 from solve.graphs.solver import GraphSolver
 from solve.graphs.steps import Graph
 from solve.graphs.strategies import Strategy
@@ -16,7 +17,7 @@ from workers.resources import usable_memory
 
 
 @dataclass(frozen=True)
-class Searches(ABC, Generic[Tables]):
+class Searches[Tables: TableSet](ABC):
     puzzle: Any
     capacity: Capacity
     cache: Location | None

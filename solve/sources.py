@@ -67,7 +67,7 @@ class Source:
         return {"name": self.name, "file": file, "stem": self.stem}
 
     @classmethod
-    def copied(cls, root: Path, record: Mapping[str, Any]) -> "Source":
+    def copied(cls, root: Path, record: Mapping[str, Any]) -> Source:
         """It gives the ids and messages that the original would."""
         source = cls(record["name"], root / record["file"])
         source.stem = record["stem"]

@@ -24,7 +24,7 @@ class Trial(NamedTuple):
     @classmethod
     def of_nodes(
         cls, bound: int, step: int, finished: int, nodes: Sequence[int], nanoseconds: int, is_solved: bool
-    ) -> "Trial":
+    ) -> Trial:
         """From IDA* at `bound`. `nodes` are those so far at the ends of the last two `finished` iterations, and now."""
         earlier, last, now = (max(each, 1) for each in nodes)
         seconds, cost = max(nanoseconds, 1) / 1e9, bound if is_solved else None

@@ -63,7 +63,7 @@ def _intact_content(file: Path) -> NDArray[np.uint8] | None:
 def _limit_in(gigabytes: str) -> int:
     try:
         return int(float(gigabytes) * 2**30)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise StorageError(f"{LIMIT_VARIABLE} is a number of gigabytes, not {gigabytes!r}") from None
 
 

@@ -27,7 +27,7 @@ class Checkpoints:
         """Up to the depth of the last whole checkpoint. Empty if there is none."""
         try:
             marker = json.loads(decoded((self.folder / _MARKER).read_bytes()))
-        except (FileNotFoundError, ValueError, RuntimeError):
+        except FileNotFoundError, ValueError, RuntimeError:
             return []
         return list(marker["histogram"]) if marker["version"] == self.version else []
 
@@ -43,7 +43,7 @@ class Checkpoints:
             pieces = np.split(content, np.cumsum([part.nbytes for part in parts[:-1]]))
             for part, piece in zip(parts, pieces, strict=True):
                 part[...] = piece.view(part.dtype).reshape(part.shape)
-        except (FileNotFoundError, ValueError, RuntimeError):
+        except FileNotFoundError, ValueError, RuntimeError:
             raise DamagedError(f"the checkpoint in {self.folder} is damaged") from None
 
     def commit(self, histogram: Sequence[int]) -> None:

@@ -31,7 +31,7 @@ class JobFolder:
             raise MissingJobError(f"{self.id!r:.80} is not a job's id; `pdbgen jobs list` shows them")
 
     @classmethod
-    def all_in(cls, store: StorePath) -> list["JobFolder"]:
+    def all_in(cls, store: StorePath) -> list[JobFolder]:
         """Oldest first, and with any whose submission was cut short."""
         return [cls(store, name) for name in sorted(listing(store / "jobs")) if _ID.fullmatch(name)]
 
@@ -91,7 +91,7 @@ class JobFolder:
         def fetch(name: str) -> bytes:
             try:
                 return bytes(decoded((self.path / "journal" / name).read_bytes()))
-            except (ValueError, RuntimeError):
+            except ValueError, RuntimeError:
                 return b""
 
         names = self._segment_names()
@@ -114,5 +114,5 @@ class JobFolder:
             return dict(json.loads((self.path / name).read_bytes()))
         except FileNotFoundError:
             return None
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             raise DamagedError(f"{self.path / name} is damaged") from None

@@ -21,7 +21,7 @@ class RemotePath:
     url: str
 
     @classmethod
-    def parse(cls, url: str) -> "RemotePath":
+    def parse(cls, url: str) -> RemotePath:
         try:
             parts = urlsplit(url)
         except ValueError:
@@ -35,7 +35,7 @@ class RemotePath:
     def __str__(self) -> str:
         return self.url
 
-    def __truediv__(self, name: str) -> "RemotePath":
+    def __truediv__(self, name: str) -> RemotePath:
         return RemotePath(f"{self.url}/{name}")
 
     @property
@@ -43,7 +43,7 @@ class RemotePath:
         return self.url.rpartition("/")[2]
 
     @property
-    def parent(self) -> "RemotePath":
+    def parent(self) -> RemotePath:
         return RemotePath(self.url.rpartition("/")[0])
 
     def read_bytes(self) -> bytes:

@@ -137,7 +137,7 @@ class TableStore:
             document = json.loads((path / METADATA).read_bytes())
             attributes = document["attributes"]
             digest = attributes.pop("digest")
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             raise MissingTableError(f"the store {self.root} has no finished table {name}") from None
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise damage(path, f"{path / METADATA} cannot be read") from error

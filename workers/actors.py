@@ -11,7 +11,7 @@ from typing import Any
 import ray
 from ray.exceptions import RayError, RayTaskError
 
-from workers.pool import Courier, Host, NoRoomError, Pool, PoolError, Value, WorkerLostError
+from workers.pool import Courier, Host, NoRoomError, Pool, PoolError, WorkerLostError
 from workers.resources import usable_memory
 
 _START_SECONDS, _VACANT_SECONDS = 15, 600
@@ -32,7 +32,7 @@ class _Actor:
     def __init__(self) -> None:
         self._host = Host()
 
-    def run(self, function: Callable[..., Value], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Value:
+    def run[Value](self, function: Callable[..., Value], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Value:
         return function(self._host, *args, **kwargs)
 
 
@@ -64,7 +64,7 @@ class ActorPool(Pool):
         self._is_closed = False
         self._recruit()
 
-    def submit(self, worker: int, function: Callable[..., Value], *args: Any, **kwargs: Any) -> Future[Value]:
+    def submit[Value](self, worker: int, function: Callable[..., Value], *args: Any, **kwargs: Any) -> Future[Value]:
         if self._is_closed:
             raise PoolError("the pool is closed")
         outcome: Future[Value] = Future()

@@ -6,11 +6,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_EXCEPTION, Future, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
+from typing import Any, Concatenate, Self
 
-Guest = TypeVar("Guest")
-Value = TypeVar("Value")
-Arguments = ParamSpec("Arguments")
 MOST_LOSSES = 10
 """So many in a row, with nothing gained, mean that the work itself kills its workers."""
 
@@ -49,7 +46,7 @@ class Host:
     def admit(self, key: int, factory: Callable[[], Any]) -> None:
         self._guests[key] = factory()
 
-    def call(self, key: int, method: Callable[..., Value], *args: Any, **kwargs: Any) -> Value:
+    def call[Value](self, key: int, method: Callable[..., Value], *args: Any, **kwargs: Any) -> Value:
         return method(self._guests[key], *args, **kwargs)
 
     def dismiss(self, key: int) -> None:
@@ -57,14 +54,14 @@ class Host:
 
 
 @dataclass(frozen=True)
-class Hosted(Generic[Guest]):
+class Hosted[Guest]:
     """An object on a worker. Calls to it run one at a time, in order."""
 
-    pool: "Pool"
+    pool: Pool
     worker: int
     key: int
 
-    def call(
+    def call[**Arguments, Value](
         self, method: Callable[Concatenate[Guest, Arguments], Value], *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Future[Value]:
         return self.pool.submit(self.worker, Host.call, self.key, method, *args, **kwargs)
@@ -86,7 +83,7 @@ class Pool(ABC):
         self._keys = itertools.count()
 
     @abstractmethod
-    def submit(self, worker: int, function: Callable[..., Value], *args: Any, **kwargs: Any) -> Future[Value]:
+    def submit[Value](self, worker: int, function: Callable[..., Value], *args: Any, **kwargs: Any) -> Future[Value]:
         """Runs `function(host, *args, **kwargs)` on a worker, with that worker's `Host`."""
 
     def workers(self, *, wait: bool = True) -> list[int]:
@@ -100,7 +97,7 @@ class Pool(ABC):
     def memory(self) -> int:
         return sum(self.memory_shares().values())
 
-    def on_each(self, function: Callable[..., Value], *args: Any) -> dict[int, Value]:
+    def on_each[Value](self, function: Callable[..., Value], *args: Any) -> dict[int, Value]:
         """What `submit` gives on every worker that survives it, and on at least one."""
         for attempt in itertools.count(1):
             calls, outcomes = {worker: self.submit(worker, function, *args) for worker in self.workers()}, {}
@@ -111,7 +108,7 @@ class Pool(ABC):
                 break
         return outcomes or {worker: call.result() for worker, call in calls.items()}
 
-    def host(self, worker: int, factory: Callable[[], Guest]) -> tuple[Hosted[Guest], Future[None]]:
+    def host[Guest](self, worker: int, factory: Callable[[], Guest]) -> tuple[Hosted[Guest], Future[None]]:
         """An object on a worker, and the call that makes it."""
         hosted: Hosted[Guest] = Hosted(self, worker, next(self._keys))
         return hosted, self.submit(worker, Host.admit, hosted.key, factory)
@@ -120,7 +117,7 @@ class Pool(ABC):
     def close(self) -> None: ...
 
     @contextmanager
-    def hosting(self, factories: Mapping[int, Callable[[], Guest]]) -> Iterator[list[Hosted[Guest]]]:
+    def hosting[Guest](self, factories: Mapping[int, Callable[[], Guest]]) -> Iterator[list[Hosted[Guest]]]:
         """Makes one object on each of these workers, for the length of the block."""
         made = [self.host(worker, factory) for worker, factory in factories.items()]
         try:
@@ -137,7 +134,7 @@ class Pool(ABC):
         self.close()
 
 
-def gather(futures: Sequence[Future[Value]]) -> list[Value]:
+def gather[Value](futures: Sequence[Future[Value]]) -> list[Value]:
     """All the results in order, or an error as soon as there is one."""
     for future in wait(futures, return_when=FIRST_EXCEPTION).done:
         future.result()

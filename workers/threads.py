@@ -5,7 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
-from workers.pool import Courier, Host, Pool, PoolError, Value
+from workers.pool import Courier, Host, Pool, PoolError
 from workers.resources import usable_cores, usable_memory
 
 
@@ -14,7 +14,7 @@ class ThreadPool(Pool):
         super().__init__(usable_cores() if size is None else size, Courier())
         self._workers = [(ThreadPoolExecutor(1, f"worker-{number}"), Host()) for number in range(self.size)]
 
-    def submit(self, worker: int, function: Callable[..., Value], *args: Any, **kwargs: Any) -> Future[Value]:
+    def submit[Value](self, worker: int, function: Callable[..., Value], *args: Any, **kwargs: Any) -> Future[Value]:
         if not self._workers:
             raise PoolError("the pool is closed")
         executor, host = self._workers[worker]

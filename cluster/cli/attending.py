@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from cluster.jobs import Job, JobStatus
 
 
-def announce(job: "Job", as_json: bool) -> int:
+def announce(job: Job, as_json: bool) -> int:
     """Only the id goes to stdout, for a script to take."""
     if as_json:
         print_json([{"id": job.id}])
@@ -22,7 +22,7 @@ def announce(job: "Job", as_json: bool) -> int:
     return 0
 
 
-def attend(job: "Job", out: Path | None, fields: str | None, as_json: bool) -> int:
+def attend(job: Job, out: Path | None, fields: str | None, as_json: bool) -> int:
     """Waits for a job, and prints what the command would have printed had it run here."""
     from workers.pool import PoolError
 
@@ -37,7 +37,7 @@ def attend(job: "Job", out: Path | None, fields: str | None, as_json: bool) -> i
     return exit_status
 
 
-def print_results(job: "Job", status: "JobStatus", out: Path | None, fields: str | None, as_json: bool) -> int:
+def print_results(job: Job, status: JobStatus, out: Path | None, fields: str | None, as_json: bool) -> int:
     from solve.kind import Options
     from solve.origins import Origin
     from solve.result_file import ResultFile

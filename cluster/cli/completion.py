@@ -33,7 +33,7 @@ def tables(ctx: click.Context, parameter: click.Parameter, start: str) -> list[C
 
     try:
         return _starting_with(start, TableStore(ctx.params.get("store")).names())
-    except (StorageError, OSError):
+    except StorageError, OSError:
         return []
 
 

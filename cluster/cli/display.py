@@ -35,7 +35,8 @@ def table_lines(header: Sequence[str], rows: Iterable[Sequence[str]]) -> list[st
     lines = [list(map(printable, row)) for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     return [
-        "  ".join([first.ljust(widths[0]), *map(str.rjust, others, widths[1:])]).rstrip() for first, *others in lines
+        "  ".join([first.ljust(widths[0]), *map(str.rjust, others, widths[1:], strict=True)]).rstrip()
+        for first, *others in lines
     ]
 
 
@@ -51,7 +52,7 @@ class Display:
         self._task = ""
         self._is_terminal = sys.stderr.isatty()
 
-    def __call__(self, event: "Notice | Progress") -> None:
+    def __call__(self, event: Notice | Progress) -> None:
         from pdbgen.events import Notice
 
         if isinstance(event, Notice):
@@ -71,7 +72,7 @@ class Display:
         else:
             click.echo(text, err=err)
 
-    def _show(self, event: "Progress") -> None:
+    def _show(self, event: Progress) -> None:
         from rich import progress
         from rich.console import Console
 

@@ -3,7 +3,7 @@
 import itertools
 import time
 from collections.abc import Iterable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
@@ -12,10 +12,8 @@ from cluster.cli.display import Display, counted, print_json, printable
 from cluster.cli.kind_commands import KindCommand
 from cluster.cli.site import Site
 
-Item = TypeVar("Item")
 
-
-def _in_groups(items: Iterable[Item]) -> Iterator[list[Item]]:
+def _in_groups[Item](items: Iterable[Item]) -> Iterator[list[Item]]:
     rest = iter(items)
     while True:
         group, deadline = [], time.monotonic() + 0.2  # slow items go out as they come

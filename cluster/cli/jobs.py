@@ -32,13 +32,13 @@ def jobs() -> None:
     """
 
 
-def _found(job_id: str, store: str | None, address: str | None) -> "Job":
+def _found(job_id: str, store: str | None, address: str | None) -> Job:
     from cluster.jobs import find
 
     return find(job_id.strip().lower(), store=store, address=address)
 
 
-def _progress(status: "JobStatus") -> str:
+def _progress(status: JobStatus) -> str:
     if status.task == "solving":
         return f"{status.done:,}" + (f" of {status.total:,}" if status.total else "")
     return f"{status.task} {status.done / status.total:.0%}" if status.total else status.task or "-"
@@ -48,7 +48,7 @@ def _when(moment: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(moment))
 
 
-def _print_status(status: "JobStatus", as_json: bool) -> None:
+def _print_status(status: JobStatus, as_json: bool) -> None:
     if as_json:
         print_json([vars(status)])
         return
@@ -64,7 +64,7 @@ def _print_status(status: "JobStatus", as_json: bool) -> None:
             click.echo(printable(f"{label:<12} {value}"))
 
 
-def _exit_status(status: "JobStatus") -> int:
+def _exit_status(status: JobStatus) -> int:
     if status.state != "finished":
         return 1 if status.state == "cancelled" else 2
     return exit_status_for(status.statuses)

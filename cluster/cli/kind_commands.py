@@ -69,7 +69,7 @@ class KindCommand(PatternCommand):
         }
         return [argument for before, argument in zip(["", *args], args, strict=False) if before not in with_values]
 
-    def _params_for(self, family: "Family") -> list[click.Parameter]:
+    def _params_for(self, family: Family) -> list[click.Parameter]:
         own = [_option_of(choice) for choice in family.choices if (self.options_like or self.name) in choice.commands]
         return [*own, *(each for each in self.params if family.is_puzzle or each.name not in _FOR_PUZZLES)]
 
@@ -92,7 +92,7 @@ class KindCommand(PatternCommand):
         return click.Command.format_help(own, ctx, formatter)
 
 
-def _explained(parameter: click.Parameter, guide: "Guide") -> click.Parameter:
+def _explained(parameter: click.Parameter, guide: Guide) -> click.Parameter:
     algorithms = ", ".join([f"{guide.algorithms[0]} (the default)", *guide.algorithms[1:]])
     text = {"algorithm": algorithms + ".", "heuristic": guide.heuristics, "patterns": guide.patterns}.get(
         str(parameter.name)
@@ -102,7 +102,7 @@ def _explained(parameter: click.Parameter, guide: "Guide") -> click.Parameter:
     return parameter
 
 
-def _option_of(choice: "Choice") -> click.Option:
+def _option_of(choice: Choice) -> click.Option:
     flag = "--" + choice.name.replace("_", "-")
     if choice.type is bool:
         return click.Option([flag], is_flag=True, help=choice.help)
@@ -110,6 +110,6 @@ def _option_of(choice: "Choice") -> click.Option:
     return click.Option([flag], type=kind, metavar=choice.metavar, help=choice.help)
 
 
-def guide_in(ctx: click.Context) -> "Guide | None":
+def guide_in(ctx: click.Context) -> Guide | None:
     name, family = ctx.meta.get(_KIND, ("", None))
     return family.guide_for(name) if family else None

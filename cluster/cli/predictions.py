@@ -81,7 +81,7 @@ def predict(
     return exit_status_for(statuses)
 
 
-def _lines(prediction: "Prediction") -> Iterator[str]:
+def _lines(prediction: Prediction) -> Iterator[str]:
     if prediction.status:
         yield f"{prediction.id}: {prediction.status}: {prediction.message}"
         return
@@ -98,13 +98,13 @@ def _lines(prediction: "Prediction") -> Iterator[str]:
         yield f"brute-force branching factor {factors[0]:.4f}" if factors else ""
 
 
-def _nodes(figure: "Figure") -> str:
+def _nodes(figure: Figure) -> str:
     interval = f", 95% within {_number(figure.nodes_low)} to {_number(figure.nodes_high)}" * bool(figure.nodes_high)
     leaves = f"; {figure.leaves:,} leaves" if figure.leaves else ""
     return f"{_number(figure.nodes)} nodes at bound {figure.bound} ({figure.model}{interval}{leaves})"
 
 
-def _compared(figure: "Figure") -> tuple[str, ...]:
+def _compared(figure: Figure) -> tuple[str, ...]:
     error = f"{figure.nodes / figure.true_nodes - 1:+.1%}" if figure.true_nodes else "-"
     reductions = (
         "-" if each is None else f"{each:.3f}" for each in (figure.branching_reduction, figure.depth_reduction)

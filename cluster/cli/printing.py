@@ -17,7 +17,7 @@ _WIDTHS = {"id": -10, "status": -10, "cost": 4, "nodes": 15, "seconds": 10, "goa
 
 
 class ResultPrinter:
-    def __init__(self, kind: "Kind", fields: str | None, as_json: bool, has_table: bool, display: Display) -> None:
+    def __init__(self, kind: Kind, fields: str | None, as_json: bool, has_table: bool, display: Display) -> None:
         from solve.bundles import Tally
         from solve.formats import parse_fields
 
@@ -25,7 +25,7 @@ class ResultPrinter:
         self._kind, self._chosen = kind, self.columns if fields else None
         self._as_json, self._has_table, self._display = as_json, has_table, display
 
-    def __call__(self, ready: Sequence["Result"]) -> None:
+    def __call__(self, ready: Sequence[Result]) -> None:
         from solve.formats import json_lines
 
         if self._as_json:
@@ -51,10 +51,10 @@ def exit_status_for(statuses: Iterable[str]) -> int:
     return 0 if set(statuses) <= set(ANSWERS) else 1
 
 
-def print_tables(built: Sequence["BuiltTable"], as_json: bool) -> None:
+def print_tables(built: Sequence[BuiltTable], as_json: bool) -> None:
     from pdbgen.sizes import format_size
 
-    def row(table: "BuiltTable") -> tuple[str, ...]:
+    def row(table: BuiltTable) -> tuple[str, ...]:
         seconds = f"{table.seconds:.2f}" if table.built else "kept"
         return (
             table.name,
@@ -72,7 +72,7 @@ def print_tables(built: Sequence["BuiltTable"], as_json: bool) -> None:
         click.echo("This heuristic needs no table.")
 
 
-def in_full(kind: "Kind", instance: "Instance", result: "Result") -> str:
+def in_full(kind: Kind, instance: Instance, result: Result) -> str:
     if result.status != "solved":
         return printable(f"{result.id}: {result.status}: {result.message}") + "\n"
     heading = f"{result.id}: solved" + ("" if result.cost is None else f", cost {result.cost}")
@@ -81,11 +81,11 @@ def in_full(kind: "Kind", instance: "Instance", result: "Result") -> str:
     return "\n".join([printable(heading), *lines, ""])
 
 
-def _table(kind: "Kind", results: Sequence["Result"], chosen: Sequence[str] | None, with_header: bool) -> str:
+def _table(kind: Kind, results: Sequence[Result], chosen: Sequence[str] | None, with_header: bool) -> str:
     """Columns have fixed widths, as rows go out before the later ones are known."""
     fields = chosen or kind.result_type.TABLE
 
-    def cell(result: "Result", field: str) -> str:
+    def cell(result: Result, field: str) -> str:
         value = getattr(result, field)
         if value is None:
             return printable(result.message or "") if field == "solution" and "message" not in fields else "-"

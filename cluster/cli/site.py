@@ -20,7 +20,7 @@ class Site:
     detach: bool | None
 
     @classmethod
-    def taken_from(cls, given: dict[str, Any]) -> "Site":
+    def taken_from(cls, given: dict[str, Any]) -> Site:
         """It removes its options from those of the command."""
         return cls(*(given.pop(field.name, None) for field in fields(cls)))
 
@@ -28,12 +28,12 @@ class Site:
     def is_job(self) -> bool:
         return self.detach or (self.address or "").startswith(("http://", "https://"))
 
-    def pool(self) -> "Pool":
+    def pool(self) -> Pool:
         from cluster.connection import connect
 
         return connect(self.address, workers=self.workers)
 
-    def setting(self, pool: "Pool", listener: "Listener") -> "Setting":
+    def setting(self, pool: Pool, listener: Listener) -> Setting:
         from solve.kind import Setting
 
         return Setting.of(pool, self.store, self.cache, self.memory, self.timeout, listener)

@@ -28,7 +28,7 @@ def tables() -> None:
     """
 
 
-def _describe(table: "StoredTable") -> dict[str, Any]:
+def _describe(table: StoredTable) -> dict[str, Any]:
     figures = {
         "entries": table.entries,
         "histogram": table.histogram,
@@ -39,7 +39,7 @@ def _describe(table: "StoredTable") -> dict[str, Any]:
     return {"name": table.name, "path": str(table.layout.path), **figures, "definition": table.definition}
 
 
-def _chosen(store: "TableStore", names: tuple[str, ...]) -> list[str]:
+def _chosen(store: TableStore, names: tuple[str, ...]) -> list[str]:
     """A table may also be named by its path."""
     from pdbgen.errors import nearest_match
     from storage.errors import MissingTableError

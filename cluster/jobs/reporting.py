@@ -60,7 +60,7 @@ class Reporter:
                 self._try_to(self._flush)
                 self._try_to(self._obey)
                 self._woken.wait(min(max(AGE_SHARE * (time.monotonic() - self._began), LEAST_SECONDS), MOST_SECONDS))
-        except (StorageError, OSError):
+        except StorageError, OSError:
             self._stop()
 
     def _try_to(self, action: Callable[[], None]) -> bool:

@@ -100,6 +100,6 @@ def download(source: StorePath, inputs: Path) -> None:
         copy_file(source, file := inputs.with_suffix(".zip"))
         with zipfile.ZipFile(file) as archive:
             archive.extractall(inputs)
-    except (FileNotFoundError, zipfile.BadZipFile, zlib.error):
+    except FileNotFoundError, zipfile.BadZipFile, zlib.error:
         raise DamagedError(f"{source} is missing or damaged; submit the job again") from None
     file.unlink()

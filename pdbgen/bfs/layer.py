@@ -35,7 +35,7 @@ class Bitmaps(NamedTuple):
     """1 if a block's distances are all even or all odd. The planes then leave out the lowest bit."""
 
     @classmethod
-    def empty(cls, own_rows: int, rows: int, slots: int, lanes: int, distance_bits: int, halving: int) -> "Bitmaps":
+    def empty(cls, own_rows: int, rows: int, slots: int, lanes: int, distance_bits: int, halving: int) -> Bitmaps:
         words = -(-slots // (lanes * VECTOR_WORDS)) * VECTOR_WORDS
         offered, seen = aligned_zeros(np.int32, rows, words), aligned_zeros(np.int32, own_rows, words)
         # A page that is read before it is written faults twice, and the second fault stalls every other thread.

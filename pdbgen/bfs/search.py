@@ -25,7 +25,7 @@ from storage.checkpoints import Checkpoints
 from storage.errors import DamagedError, StorageError
 from storage.files import StorePath, make_folder, remove_all, write_whole
 from storage.tables import ArrayLayout, StoredTable, TableStore, unreachable_in
-from workers.pool import MOST_LOSSES, Courier, Host, Hosted, Pool, Value, WorkerLostError, gather
+from workers.pool import MOST_LOSSES, Courier, Host, Hosted, Pool, WorkerLostError, gather
 
 MIN_CHUNK_ENTRIES = 1 << 16
 MAX_CHUNK_ENTRIES = 1 << 22
@@ -173,7 +173,7 @@ class _Build:
             [call for _, call in self._by_chunks(lambda shard, own: shard.call(method, self._checkpoints, depth, own))]
         )
 
-    def _by_chunks(
+    def _by_chunks[Value](
         self, start: Callable[[Hosted[Shard], list[int]], Future[Value]]
     ) -> list[tuple[list[int], Future[Value]]]:
         """Calls that cover every chunk, in about the order in which they will end."""

@@ -23,7 +23,7 @@ def read_kpuzzle(text: str) -> Twisty:
         raise LineError(error.lineno, f"not valid JSON: {error.msg}") from None
     except InputError:
         raise
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise InputError("its JSON is nested too deeply, or has a number that is too long") from None
 
     @contextmanager

@@ -169,7 +169,7 @@ class TwistyPuzzle(PermutationPuzzle):
         if isinstance(value, str) and value.lstrip().startswith("{"):
             try:
                 value = json.loads(value)
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 raise InputError("it is not valid JSON") from None
         if not isinstance(value, Mapping):
             text = value if isinstance(value, str) else " ".join(words_in(value))

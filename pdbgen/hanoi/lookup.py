@@ -21,7 +21,7 @@ from storage.tables import TableStore
 
 @struct
 class _Term(Struct):
-    following: "_Term"
+    following: _Term
     ends_sum: int
     bits: int
     """A mask of its discs'."""

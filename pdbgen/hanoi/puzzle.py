@@ -122,7 +122,7 @@ class Hanoi(Puzzle):
         sizes = sorted({len(group) for each in sums for group in each}, reverse=True)
         return Recipe(self, name, tuple(HanoiTable(self.pegs, size) for size in sizes), sums)
 
-    def estimator(self, recipe: Recipe, store: TableStore, cache: NodeCache) -> "Estimator":
+    def estimator(self, recipe: Recipe, store: TableStore, cache: NodeCache) -> Estimator:
         from pdbgen.hanoi.lookup import estimator_of
 
         return estimator_of(self, recipe, store, cache)

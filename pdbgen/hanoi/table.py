@@ -86,7 +86,7 @@ class HanoiTable:
     def build_bytes(self, workers: int) -> float:
         return self.searched_entries * (3 + self.distance_bits + foreign_bitmaps(workers)) // 8
 
-    def space(self) -> "HanoiSpace":
+    def space(self) -> HanoiSpace:
         return HanoiSpace(self)
 
 

@@ -12,7 +12,7 @@ import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import xxhash
@@ -25,20 +25,18 @@ from numba.extending import overload
 from pdbgen.kernels.linking import ForLinking
 from storage.files import user_folder
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
 _INTERNAL = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_class": ForLinking, **_OPTIONS}
 _COMPILED_ROUTINES: list[Any] = []
 """Keeps their code loaded."""
 
 
-def helper(function: Function) -> Function:
+def helper[Function: Callable[..., Any]](function: Function) -> Function:
     """A function for kernels to call. It is inlined, and costs nothing."""
     return cast(Function, numba.njit(forceinline=True, **_INTERNAL)(function))
 
 
-def subroutine(function: Function) -> Function:
+def subroutine[Function: Callable[..., Any]](function: Function) -> Function:
     """A function for kernels to call that need not be inlined: a large, rarely used or recursive one.
 
     Unlike a helper, it is not compiled again for each constant that it is given. It may call itself only with the
@@ -50,12 +48,12 @@ def subroutine(function: Function) -> Function:
     return cast(Function, dispatcher)
 
 
-def reduction(function: Function) -> Function:
+def reduction[Function: Callable[..., Any]](function: Function) -> Function:
     """A subroutine whose floats may be added in any order, and so many at a time."""
     return cast(Function, numba.njit(fastmath={"reassoc", "contract"}, **_INTERNAL)(function))
 
 
-def stage(function: Function) -> Function:
+def stage[Function: Callable[..., Any]](function: Function) -> Function:
     """Part of a recursive subroutine. It is pasted in before types are inferred, so it may call that subroutine."""
     return cast(Function, numba.njit(inline="always", **_INTERNAL)(function))
 
@@ -82,7 +80,7 @@ def routine(signature: Any) -> Callable[[Callable[..., Any]], Routine]:
     return functools.partial(Routine, signature)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A function for Python to call. It releases the GIL, and checks no bounds."""
     dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
     if _cache_folder(_package_of(function)) is not None:
@@ -91,7 +89,7 @@ def kernel(function: Function) -> Function:
     return cast(Function, dispatcher)
 
 
-def implements(step: Callable[..., Any], owner: type) -> Callable[[Function], Function]:
+def implements[Function: Callable[..., Any]](step: Callable[..., Any], owner: type) -> Callable[[Function], Function]:
     """Makes a function the body of a shared kernel's `step` where its first argument is an `owner` tuple."""
 
     def register(body: Function) -> Function:
@@ -140,7 +138,7 @@ class _Locator(caching._CacheLocator):  # type: ignore[misc]
         self._function, self._py_file = function, file
 
     @classmethod
-    def from_function(cls, function: Callable[..., Any], file: str) -> "_Locator":
+    def from_function(cls, function: Callable[..., Any], file: str) -> _Locator:
         return cls(function, file)
 
     def get_cache_path(self) -> str:

@@ -5,8 +5,8 @@ fields are numbers, pointers, routines and other structs. One at address 0 is fa
 """
 
 import ctypes
-import inspect
-from typing import Annotated, Any, ClassVar, Protocol, Self, TypeVar, cast
+from annotationlib import Format, ForwardRef, get_annotations
+from typing import Annotated, Any, ClassVar, Protocol, Self, cast
 
 import numpy as np
 from llvmlite import ir
@@ -48,20 +48,18 @@ class Struct(ctypes.Structure):
         return ctypes.addressof(self)
 
 
-Layout = TypeVar("Layout", bound=Struct)
-
-
-def struct(layout: type[Layout]) -> type[Layout]:
-    """Lays out the annotated fields. A field of the struct's own type is annotated with its name in quotes."""
+def struct[Layout: Struct](layout: type[Layout]) -> type[Layout]:
+    """Lays out the annotated fields. One may have the struct's own type."""
 
     def kernel_type(annotation: Any) -> Any:
         if annotation in (int, float):
             return types.int64 if annotation is int else types.float64
-        if annotation == layout.__name__:
+        if isinstance(annotation, ForwardRef) and annotation.__forward_arg__ == layout.__name__:
             return _StructType(layout)
         return _StructType(annotation) if isinstance(annotation, type) else annotation.__metadata__[0]
 
-    layout.field_types = {name: kernel_type(each) for name, each in inspect.get_annotations(layout).items()}
+    annotations = get_annotations(layout, format=Format.FORWARDREF)
+    layout.field_types = {name: kernel_type(each) for name, each in annotations.items()}
     stored: dict[Any, Any] = {types.int32: ctypes.c_int32, types.float64: ctypes.c_double}
     layout._fields_ = [(name, stored.get(kind, ctypes.c_int64)) for name, kind in layout.field_types.items()]
     return layout
@@ -134,7 +132,7 @@ def _define_struct_at(typing: Any, layout: Any, address: Any) -> Any:
 
 
 class _Caster(Protocol):
-    def __call__(self, layout: type[Layout], address: int) -> Layout: ...
+    def __call__[Layout: Struct](self, layout: type[Layout], address: int) -> Layout: ...
 
 
 struct_at = cast(_Caster, instruction(_define_struct_at))

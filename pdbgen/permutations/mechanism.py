@@ -28,7 +28,7 @@ class Mechanism:
     goals: tuple[bytes, ...] = (IDENTITY,)
 
     @classmethod
-    def from_definition(cls, record: Mapping[str, Any]) -> "Mechanism":
+    def from_definition(cls, record: Mapping[str, Any]) -> Mechanism:
         moves, goals = (tuple(map(permutation, record[key])) for key in ("moves", "goals"))
         return cls(tuple(map(tuple, record["orbits"])), moves, permutation(record["colours"]), goals)
 
@@ -119,7 +119,7 @@ class Mechanism:
     def _keeps_moves(self, renaming: bytes) -> bool:
         return {conjugate(move, renaming) for move in self.moves} == set(self.moves)
 
-    def maps_onto(self, other: "Mechanism", renaming: bytes) -> bool:
+    def maps_onto(self, other: Mechanism, renaming: bytes) -> bool:
         """Whether a renaming of points keeps slots whole, stickers alike, and the goals."""
         for slot in self.slots:
             image = [renaming[point] for point in slot]

@@ -33,7 +33,7 @@ class PermutationPuzzle(Puzzle):
     """A state is a permutation, as in `pdbgen.permutations.mechanism`."""
 
     goal = IDENTITY
-    twin: "PermutationPuzzle | None" = None
+    twin: PermutationPuzzle | None = None
     """A built-in puzzle that this one is, under other names. They share the mechanism, and so the tables."""
 
     def __init__(self, name: str, picture: Picture) -> None:
@@ -42,7 +42,7 @@ class PermutationPuzzle(Puzzle):
         self.cells, self.move_names = layout.cells, layout.move_names
         self.identity = digest_of([list(picture.moves.items()), picture.goals])
 
-    def become_twin_of(self, other: "PermutationPuzzle") -> bool:
+    def become_twin_of(self, other: PermutationPuzzle) -> bool:
         own, target = self.mechanism, other.mechanism
         if (own.points, len(own.moves), len(own.goals)) != (target.points, len(target.moves), len(target.goals)):
             return False
@@ -179,7 +179,7 @@ class PermutationPuzzle(Puzzle):
             raise InputError(f"the pattern {pattern!r:.80} tells no two states apart")
         return abstraction
 
-    def estimator(self, recipe: Recipe, store: TableStore, cache: NodeCache) -> "Estimator":
+    def estimator(self, recipe: Recipe, store: TableStore, cache: NodeCache) -> Estimator:
         from pdbgen.permutations.reader import estimator_of
 
         return estimator_of(self, recipe, store, cache)

@@ -35,7 +35,7 @@ _CODE_WORDS = LANES // 8
 class Term(Struct):
     """It reads the lanes whose codes lie in a range, and which of those pass a test. A rank has a list."""
 
-    following: "Term"
+    following: Term
     form: int
     """LISTED: `values` by the bits of those that pass. SINGLE: the place of the one. SUMMED: their combination rank."""
     lanes: int
@@ -52,7 +52,7 @@ class Term(Struct):
 class Place(Struct):
     """A digit, for unranking. The block's, and the slot's, are a list."""
 
-    following: "Place"
+    following: Place
     lanes: int
     """A mask of its orbit's."""
     piece_class: int

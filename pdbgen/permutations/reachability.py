@@ -36,7 +36,7 @@ class _Level:
         """The n above, or a lower bound on it."""
 
     def _census(self, colours: bytes) -> list[int]:
-        return sorted(map(operator.add, self._orbit_keys, colours))
+        return sorted(map(operator.add, self._orbit_keys, colours, strict=False))
 
     def fitting_choices(self, colours: bytes) -> Iterator[bytes]:
         for choice in self._choices:

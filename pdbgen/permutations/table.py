@@ -81,7 +81,7 @@ class PermutationTable:
     compression: int = 1
 
     @classmethod
-    def from_definition(cls, name: str, record: Mapping[str, Any]) -> "PermutationTable":
+    def from_definition(cls, name: str, record: Mapping[str, Any]) -> PermutationTable:
         abstraction = tuple(
             tuple(PieceClass(tuple(each["stickers"]), each["twists"]) for each in orbit)
             for orbit in record["abstraction"]["classes"]
@@ -276,7 +276,7 @@ class PermutationTable:
         maps = 4 * self.slots * len(self.mechanism.moves) * len(self.folds) * workers
         return self.searched_entries * (_OWN_BITMAPS + foreign_bitmaps(workers)) // 8 + edges + maps
 
-    def space(self) -> "PermutationSpace":
+    def space(self) -> PermutationSpace:
         from pdbgen.permutations.space import PermutationSpace
 
         return PermutationSpace(self)

@@ -24,7 +24,7 @@ from storage.tables import TableStore
 
 @struct
 class _Lookup(Struct):
-    following: "_Lookup"
+    following: _Lookup
     kept: Int64s
     value_maps: UInt8s
     """`[kept variable, value]`"""

@@ -66,7 +66,7 @@ class Domains:
 
 
 @functools.lru_cache(4)
-def _walker_of(puzzle: "RulePuzzle") -> "Walker":
+def _walker_of(puzzle: RulePuzzle) -> Walker:
     """It holds addresses, so it stays out of the puzzle, which is pickled."""
     from pdbgen.rules.walking import Walker
 
@@ -192,7 +192,7 @@ class RulePuzzle(Puzzle):
             raise InputError(f"the pattern {pattern!r:.80} keeps nothing")
         return self._maps(variables, classes)
 
-    def estimator(self, recipe: Recipe, store: TableStore, cache: NodeCache) -> "Estimator":
+    def estimator(self, recipe: Recipe, store: TableStore, cache: NodeCache) -> Estimator:
         from pdbgen.rules.lookup import estimator_of
 
         return estimator_of(self.system, recipe, store, cache)

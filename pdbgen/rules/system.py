@@ -21,7 +21,7 @@ class Rule(NamedTuple):
     cost: int
 
     @property
-    def undone(self) -> "Rule":
+    def undone(self) -> Rule:
         return Rule(self.after, self.before, self.cost)
 
 
@@ -44,7 +44,7 @@ class RuleSystem:
     may_arrange: bool = True
 
     @classmethod
-    def from_definition(cls, record: Mapping[str, Any]) -> "RuleSystem":
+    def from_definition(cls, record: Mapping[str, Any]) -> RuleSystem:
         rules = tuple(Rule(tuple(before), tuple(after), cost) for before, after, cost in record["rules"])
         return cls(tuple(record["sizes"]), rules, tuple(map(tuple, record["goals"])))
 
@@ -86,7 +86,7 @@ class RuleSystem:
             chosen = dict(zip(free, values, strict=True))
             yield rule._replace(after=tuple(chosen.get(term, term) for term in rule.after))
 
-    def abstracted(self, value_maps: Sequence[Sequence[int] | None]) -> "RuleSystem":
+    def abstracted(self, value_maps: Sequence[Sequence[int] | None]) -> RuleSystem:
         """For each variable, what each value becomes; or None to drop it. Rules that change nothing are left out."""
 
         def image(terms: Terms, symbols: dict[int, int]) -> Terms:

@@ -29,7 +29,7 @@ class RuleTable:
     compression: int = 1
 
     @classmethod
-    def from_definition(cls, name: str, record: Mapping[str, Any]) -> "RuleTable":
+    def from_definition(cls, name: str, record: Mapping[str, Any]) -> RuleTable:
         maps = tuple(each and tuple(each) for each in record["abstraction"]["value_maps"])
         return cls(name.rpartition("-")[0], RuleSystem.from_definition(record["puzzle"]), maps, compression_in(record))
 
@@ -91,7 +91,7 @@ class RuleTable:
     def build_bytes(self, workers: int) -> float:
         return 5 * self.searched_entries
 
-    def space(self) -> "RuleSpace":
+    def space(self) -> RuleSpace:
         from pdbgen.rules.space import RuleSpace
 
         return RuleSpace(self.system)

@@ -27,7 +27,7 @@ class View:
     """What must be taken off the table's value."""
 
     @classmethod
-    def of(cls, puzzle: TilePuzzle, pattern: tuple[int, ...], blank: str) -> "View":
+    def of(cls, puzzle: TilePuzzle, pattern: tuple[int, ...], blank: str) -> View:
         homes = puzzle.homes
         table, cell_map = TileTable.canonical(puzzle.grid, [homes[tile] for tile in pattern], homes[0], blank)
         return cls(table, tuple(sorted(pattern, key=lambda tile: cell_map[homes[tile]])), cell_map)

@@ -54,11 +54,11 @@ class Grid:
         return found
 
     @property
-    def upright(self) -> "Grid":
+    def upright(self) -> Grid:
         """This grid, turned if need be so that it is no wider than high. A tile then passes fewest others."""
         return Grid(min(self.width, self.height), max(self.width, self.height))
 
-    def maps_onto(self, other: "Grid") -> list[CellMap]:
+    def maps_onto(self, other: Grid) -> list[CellMap]:
         """Every reflection and rotation that takes this grid to `other`, the identity first if it is one."""
         found = []
         for transpose, flip_rows, flip_columns in itertools.product((False, True), repeat=3):

@@ -41,7 +41,7 @@ class TileHeuristic(Heuristic):
         if kind is list or kind is tuple or kind is bytes or (kind is np.ndarray and boards.ndim == 1):
             try:
                 value = estimate(self.address, bytes(boards.tolist() if kind is np.ndarray else boards))
-            except (TypeError, ValueError):
+            except TypeError, ValueError:
                 value = NOT_A_STATE
             if value != NOT_A_STATE:
                 return value

@@ -50,7 +50,7 @@ class TilePuzzle:
     goal: bytes
 
     @classmethod
-    def parse(cls, name: str, goal: Goal | None = None) -> "TilePuzzle":
+    def parse(cls, name: str, goal: Goal | None = None) -> TilePuzzle:
         grid = parse_grid(name)
         goals = named_goals(grid)
         if goal is None:
@@ -83,7 +83,7 @@ class TilePuzzle:
         """The goal cell of each tile, and first of the blank."""
         return tuple(self.goal.index(tile) for tile in range(self.grid.cells))
 
-    def with_other_goals(self) -> list["TilePuzzle"]:
+    def with_other_goals(self) -> list[TilePuzzle]:
         return [TilePuzzle(self.grid, goal) for goal in named_goals(self.grid).values() if goal != self.goal]
 
     def manhattan(self, board: bytes) -> int:

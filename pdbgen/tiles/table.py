@@ -43,7 +43,7 @@ class TileTable:
     @classmethod
     def canonical(
         cls, grid: Grid, goal_cells: Collection[int], blank_cell: int, blank: str
-    ) -> tuple["TileTable", CellMap]:
+    ) -> tuple[TileTable, CellMap]:
         """The stored table for a pattern, and the cell of that table for each cell of `grid`."""
         region = grid.region(blank_cell, goal_cells) if blank in ADDITIVE_BLANKS else {blank_cell}
         upright = grid.upright
@@ -55,7 +55,7 @@ class TileTable:
         return min((image(cell_map), cell_map) for cell_map in grid.maps_onto(upright))
 
     @classmethod
-    def from_name(cls, name: str) -> "TileTable":
+    def from_name(cls, name: str) -> TileTable:
         if not (
             match := re.fullmatch(
                 r"tiles-(\d+)x(\d+)-cells-(\d+(?:\.\d+)*)-blank-(\d+)(?:-(ignore|cell[-a-z]*))?", name
@@ -146,7 +146,7 @@ class TileTable:
             self.searched_entries * (_OWN_BITMAPS + foreign_bitmaps(workers)) * _BITMAP_BYTES_PER_ENTRY + index + edges
         )
 
-    def space(self) -> "TileSpace":
+    def space(self) -> TileSpace:
         from pdbgen.tiles.space import TileSpace
 
         return TileSpace(self)

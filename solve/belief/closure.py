@@ -34,7 +34,7 @@ _SUSPECT_BYTES = 16
 
 @struct
 class Suspect(Struct):
-    next: "Suspect"
+    next: Suspect
     belief: IntSet
 
 

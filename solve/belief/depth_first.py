@@ -21,7 +21,7 @@ _FRAME_BYTES = 32
 
 @struct
 class Frame(Struct):
-    parent: "Frame"
+    parent: Frame
     belief: IntSet
     level: int
     relied_on: int

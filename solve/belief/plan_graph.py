@@ -20,7 +20,7 @@ ILLEGAL_NAME = "illegal"
 Step = Mapping[str, Any]
 
 
-def plan_of(root: int, workspace: "Workspace", model: Model) -> list[Step]:
+def plan_of(root: int, workspace: Workspace, model: Model) -> list[Step]:
     """Each step's commonest branch becomes its `else`, and steps that are then alike are one."""
     from solve.belief.plans import DONE
     from solve.belief.world import ILLEGAL

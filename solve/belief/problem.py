@@ -28,7 +28,7 @@ class Allowance:
 
 @dataclass(frozen=True)
 class Model:
-    world: "World"
+    world: World
     initial: NDArray[np.int64]
     """`[state, word]`, with the hardest first."""
     action_name: Callable[[int], str]

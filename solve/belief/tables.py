@@ -36,7 +36,7 @@ class Entry(Struct):
 
 @struct
 class Posting(Struct):
-    next: "Posting"
+    next: Posting
     entry: Entry
     signature: int
     """The entry's when it was posted, which spares most visits to it."""

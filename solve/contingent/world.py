@@ -60,7 +60,7 @@ def _outcomes(facts: int, state: Pointer, action: int, depth: int, out: Pointer)
     return int(end - first)
 
 
-def model_of(problem: "ContingentProblem") -> Model:
+def model_of(problem: ContingentProblem) -> Model:
     tables = problem.actions.values()
     reached = dict.fromkeys(state for table in tables for listed in table.values() for state in listed)
     names = list(dict.fromkeys(chain(problem.initial, problem.goal, *tables, reached)))

@@ -150,7 +150,7 @@ def _as_strategy(choices: NDArray[np.int32]) -> Mapping[int, int]:
     return {node: target for node, target in enumerate(choices.tolist()) if target != NO_CHOICE}
 
 
-def _certified(graph: "Graph", values: list[Any], start: int, steps: int) -> Answer:
+def _certified(graph: Graph, values: list[Any], start: int, steps: int) -> Answer:
     from solve.games.exact.graph import first_fault, optimal_choices
 
     strategy = optimal_choices(graph, values)

@@ -36,7 +36,7 @@ class Game:
     """In a model with actions: how many nodes are its states. The rest stand for each state's actions in turn."""
 
     @classmethod
-    def lone_sink(cls) -> "Game":
+    def lone_sink(cls) -> Game:
         none, zeros = np.zeros(0, np.int32), np.zeros(2, np.int32)
         return cls(np.array([SINK], np.uint8), zeros, none, none.astype(np.int64), zeros[:1], [Fraction(0)])
 
@@ -86,12 +86,12 @@ class Game:
             return np.full(len(self), -self.first_name, np.int32)
         return np.append(self.targets, np.int32(0))[self.first_arcs[: self.states]]
 
-    def without_idling(self) -> "Game":
+    def without_idling(self) -> Game:
         """A random node's arcs to itself change no value, unless it has no other. They only make the play longer."""
         sources = self.sources
         is_loop = (self.targets == sources) & (self.kinds[sources] == RANDOM)
         return self.keeping(~is_loop | (np.bincount(sources[is_loop], minlength=len(self)) == self.degrees)[sources])
 
-    def keeping(self, arcs: NDArray[np.bool_]) -> "Game":
+    def keeping(self, arcs: NDArray[np.bool_]) -> Game:
         first_arcs = np.append(0, np.cumsum(arcs))[self.first_arcs].astype(np.int32)
         return replace(self, first_arcs=first_arcs, targets=self.targets[arcs], weights=self.weights[arcs])

@@ -108,13 +108,13 @@ class GameKind(Kind):
         return Standing(instance.id, instance.problem)
 
     @functools.cached_property
-    def _random_games(self) -> "RandomGames":
+    def _random_games(self) -> RandomGames:
         from solve.games.generating import RandomGames
 
         return RandomGames(self._shape, self._seed)
 
     @functools.cached_property
-    def _arbiter(self) -> "Arbiter":
+    def _arbiter(self) -> Arbiter:
         from solve.games.answers import Arbiter
 
         return Arbiter()

@@ -36,7 +36,7 @@ class Shape:
         weights: int = 1,
         exit_percent: int = 10,
         stopping: bool = False,
-    ) -> "Shape":
+    ) -> Shape:
         words = re.split(r"[\s,:;/]+", shares.strip())
         if len(words) != 3 or not all(re.fullmatch(r"[0-9]{1,9}(\.[0-9]*)?|\.[0-9]+", word) for word in words):
             raise InputError(f"shares are three numbers, for MAX, MIN and random nodes, such as 1,1,2; not {shares!r}")

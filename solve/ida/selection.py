@@ -2,12 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-
-Name = TypeVar("Name")
 
 # A node's time in nanoseconds, fitted to catalogues of 2 to 14 lookups on the 24-puzzle. Only the ratio matters.
 NODE_COST, LOOKUP_COST = 7.0, 3.4
@@ -16,7 +14,7 @@ MAX_EXCHANGE_ROUNDS = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Candidate(Generic[Name]):
+class Candidate[Name]:
     name: Name
     expands: NDArray[np.bool_]
     """Which of the sampled nodes it fails to prune."""
@@ -27,13 +25,15 @@ class Candidate(Generic[Name]):
 
 
 @dataclass(frozen=True)
-class Choice(Generic[Name]):
+class Choice[Name]:
     members: tuple[Candidate[Name], ...]
     cost: float
     """In the nanoseconds that it takes for each node that the sampling heuristic expands."""
 
 
-def choose(candidates: Sequence[Candidate[Name]], weights: NDArray[np.float32], memory: int, most: int) -> Choice[Name]:
+def choose[Name](
+    candidates: Sequence[Candidate[Name]], weights: NDArray[np.float32], memory: int, most: int
+) -> Choice[Name]:
     """Adds the best candidate while that gains, then tries to replace each. The most useful come first."""
 
     def best_addition(members: Sequence[Candidate[Name]], among: Sequence[Candidate[Name]]) -> Choice[Name]:

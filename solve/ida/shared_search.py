@@ -30,7 +30,7 @@ class Subtrees:
     def __len__(self) -> int:
         return len(self.promise)
 
-    def halves(self) -> list["Subtrees"]:
+    def halves(self) -> list[Subtrees]:
         """Of like size and depth. Within a depth, the most promising nodes come last, and so are searched first."""
         order = np.lexsort((-self.promise, self.columns[DEPTH]))
         return [
@@ -133,7 +133,7 @@ class SharedSearch:
         }
 
     @classmethod
-    def restored(cls, name: str, state: bytes, terms: Terms, saved: Mapping[str, Any]) -> "SharedSearch":
+    def restored(cls, name: str, state: bytes, terms: Terms, saved: Mapping[str, Any]) -> SharedSearch:
         """The timeout starts afresh."""
         search = cls(name, state, terms, saved["bound"])
         search._nodes, search._earlier_nanoseconds = saved["nodes"], saved["nanoseconds"]

@@ -39,7 +39,8 @@ class IdaSolver(ABC):
             figures = [
                 searches[field][first : last + 1].tolist() for field in ("status", "bound", "nodes", "nanoseconds")
             ]
-            outcomes += map(self._terms.result, names[first:], *figures, map(bytes, searches["moves"][first:]))
+            solutions = map(bytes, searches["moves"][first:])
+            outcomes += map(self._terms.result, names[first:], *figures, solutions, strict=False)
             if figures[0][-1] not in (SOLVED, TOO_DEEP):
                 outcomes[-1] = self._hand_over(names[last], states[last], searches[last : last + 1].copy())
             if not isinstance(outcomes[-1], Result) or time.monotonic() >= deadline:

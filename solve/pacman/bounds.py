@@ -108,7 +108,7 @@ class Legs:
             self.floor.measure(self.cells[first : first + share], self.cells, self.lengths[first : first + share])
             yield
 
-    def measured(self) -> "Legs":
+    def measured(self) -> Legs:
         for _ in self.measuring():
             pass
         return self

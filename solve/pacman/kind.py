@@ -105,7 +105,9 @@ class PacmanKind(Kind):
         return {"maze": list(problem.rows)}
 
     def frames_of(self, instance: Instance, result: Result) -> Iterator[Frame]:
-        return map(Frame, ["", *result.solution], pictures_of(instance.problem, self.rules, result.solution))
+        return map(
+            Frame, ["", *result.solution], pictures_of(instance.problem, self.rules, result.solution), strict=False
+        )
 
     def steps_of(self, instance: Instance, result: Result) -> str:
         return frames_text(self.frames_of(instance, result))

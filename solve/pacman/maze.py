@@ -72,7 +72,7 @@ class Rules:
     """By move."""
 
     @classmethod
-    def named(cls, ghosts: str, costs: str) -> "Rules":
+    def named(cls, ghosts: str, costs: str) -> Rules:
         if (mode := ghosts.strip().lower()) not in GHOST_MODES:
             raise unknown_name("way for ghosts to behave", ghosts, GHOST_MODES)
         return cls(mode, _costs_in(costs))

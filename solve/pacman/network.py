@@ -58,7 +58,7 @@ class Network:
         extras = [self._endings[cell][0] if cell in self._endings else None for cell in corridor]
         for place in (0, -1):
             extras[place] = extras[place] if corridor[place] in fresh else None
-        lengths = tuple(map(self._floor.length_between, corridor, corridor[1:]))
+        lengths = tuple(map(self._floor.length_between, corridor, corridor[1:], strict=False))
         return shortest_uses(Profile(lengths, tuple(map(self.required.__contains__, corridor)), tuple(extras)))
 
     def walk_of(self, choices: Sequence[tuple[Corridor, Use]]) -> Walk:

@@ -42,17 +42,17 @@ class UniformTree:
         return tree_size(self.branching, bound - self.depth_reduction)
 
     @classmethod
-    def textbook(cls, bound: int, nodes: float) -> "UniformTree":
+    def textbook(cls, bound: int, nodes: float) -> UniformTree:
         """A heuristic lowers the branching factor."""
         return cls(_least_branching(lambda branching: tree_size(branching, bound) >= nodes), 0)
 
     @classmethod
-    def korf(cls, bound: int, nodes: float, branching: float) -> "UniformTree":
+    def korf(cls, bound: int, nodes: float, branching: float) -> UniformTree:
         """A heuristic lowers the depth."""
         return cls(branching, bound - _depth_for(branching, nodes))
 
     @classmethod
-    def hybrid(cls, bound: int, nodes: float, step: int, earlier_nodes: float) -> "UniformTree":
+    def hybrid(cls, bound: int, nodes: float, step: int, earlier_nodes: float) -> UniformTree:
         """It lowers both, as G(b, D + s) = b^s G(b, D) + G(b, s - 1)."""
         branching = _least_branching(
             lambda each: _power(each, step) * earlier_nodes + tree_size(each, step - 1) >= nodes

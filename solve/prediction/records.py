@@ -41,7 +41,7 @@ class Question:
 class Subject:
     """A puzzle with one heuristic. It is sent to workers."""
 
-    graph: Callable[[], "Graph"]
+    graph: Callable[[], Graph]
     solver: Callable[[], Any]
     """The one whose time is predicted."""
     step: int

@@ -67,12 +67,12 @@ class Level(NamedTuple):
     is_goal: NDArray[np.bool_]
     parents: Numbers
 
-    def only(self, chosen: Numbers | slice) -> "Level":
+    def only(self, chosen: Numbers | slice) -> Level:
         """`take` copies rows several times as fast as indexing."""
         return Level._make(each[chosen] if isinstance(chosen, slice) else each.take(chosen, 0) for each in self)
 
     @staticmethod
-    def joined(levels: Sequence["Level"]) -> "Level":
+    def joined(levels: Sequence[Level]) -> Level:
         return Level._make(map(np.concatenate, zip(*levels, strict=True)))
 
 

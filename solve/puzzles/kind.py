@@ -105,7 +105,7 @@ class RecipeKind(PuzzleKind[Recipe]):
 
         return Costs(5e6, 0.2, 1e7, usual_nodes)
 
-    def _searches(self, setting: Setting) -> "RecipeSearches":
+    def _searches(self, setting: Setting) -> RecipeSearches:
         from solve.puzzles.solvers import RecipeSearches
 
         return RecipeSearches(
@@ -180,7 +180,7 @@ class RecipeKind(PuzzleKind[Recipe]):
     def frames_of(self, instance: Instance, result: Result) -> Iterator[Frame]:
         moves = result.solution.split()
         states = accumulate(moves, lambda state, name: self._puzzle.move(state, name)[0], initial=instance.problem)
-        return map(Frame, ["", *moves], map(self._puzzle.rows_of, states))
+        return map(Frame, ["", *moves], map(self._puzzle.rows_of, states), strict=True)
 
     def steps_of(self, instance: Instance, result: Result) -> str:
         return frames_text(self.frames_of(instance, result), gap=" ")

@@ -25,7 +25,7 @@ class Scale:
     is_whole: bool = False
 
     @classmethod
-    def of_powers(cls, label: str, series: Sequence[Numbers]) -> "Scale":
+    def of_powers(cls, label: str, series: Sequence[Numbers]) -> Scale:
         """Logarithmic, between powers of ten. A zero stands at its low end."""
         positive = [values for values in (each[each > 0] for each in series) if len(values)] or [np.ones(1)]
         low = math.floor(math.log10(max(min(each.min() for each in positive), 1e-30)))

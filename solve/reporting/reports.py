@@ -11,6 +11,9 @@ from pdbgen.events import Listener, Notice, ignore
 from pdbgen.tiles.puzzle import Goal
 from solve.kind import Options
 from solve.origins import Origin
+from solve.reporting.comparing import pairings
+from solve.reporting.runs import Run, read_run
+from solve.reporting.tables import TABLES, Table
 from solve.result_file import SUFFIXES
 from solve.sources import Source, sources_of
 from storage.files import Location, write_whole
@@ -18,8 +21,6 @@ from storage.journal import journal_beside
 
 if TYPE_CHECKING:
     from solve.reporting.page import Shown
-    from solve.reporting.runs import Run
-    from solve.reporting.tables import Table
 
 MAX_RUNS, MAX_SHOWN = 200, 100
 _PAGES, _CSV, _LATEX = (".html", ".htm"), ".csv", ".tex"
@@ -36,7 +37,7 @@ def report(
     goal: Goal | None = None,
     listener: Listener = ignore,
     **choices: Any,
-) -> dict[str, "Table"]:
+) -> dict[str, Table]:
     """Sums up result files, and returns the tables by name. Each has a `caption`, a `header` and `rows`.
 
     Args:
@@ -49,10 +50,7 @@ def report(
     Raises:
         InputError: For a bad name or option, or a file that holds no results. Nothing is written then.
     """
-    from solve.reporting.comparing import pairings
     from solve.reporting.page import page_of
-    from solve.reporting.runs import read_run
-    from solve.reporting.tables import TABLES
     from solve.reporting.typesetting import as_csv, as_latex
 
     sources, targets, wanted = _result_sources(_listed(results), listener), list(map(Path, _listed(out))), _listed(show)
@@ -151,8 +149,8 @@ def _names(sources: Sequence[Source]) -> list[str]:
 
 
 def _solutions(
-    runs: Sequence["Run"], wanted: Sequence[str], given: Origin | None, instances: Sequence[str], listener: Listener
-) -> Iterator["Shown"]:
+    runs: Sequence[Run], wanted: Sequence[str], given: Origin | None, instances: Sequence[str], listener: Listener
+) -> Iterator[Shown]:
     """Each from the first run that solved it."""
     from solve.reporting.walkthrough import Finder, walk_through
 

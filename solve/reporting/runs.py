@@ -107,7 +107,7 @@ def _numbers(records: Sequence[Record], measure: str) -> Numbers:
         numbers = np.array(values, float)
         if numbers.ndim == 1 and not (numbers < 0).any() and not (numbers > 1e100).any():
             return numbers
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         pass
     return np.array([_number(record, measure) for record in records])
 
@@ -122,7 +122,7 @@ def _number(record: Record, measure: str) -> float:
         above, _, below = str(value).partition("/")
         if 0 <= (number := float(Context().divide(Decimal(above), Decimal(below or 1)))) <= 1e100:
             return number
-    except (ArithmeticError, ValueError):
+    except ArithmeticError, ValueError:
         pass
     raise ValueError(f"the {measure} of {record['id']!r:.80} is {value!r:.80}, and not a number from 0")
 
@@ -131,6 +131,6 @@ def _journal_facts(source: Source) -> tuple[Mapping[str, Any], Origin | None]:
     path = Path(source.name.removesuffix(".gz"))
     try:
         header = read_header(journal_beside(path))
-    except (OSError, MismatchError):
+    except OSError, MismatchError:
         return {}, None
     return header["stamp"], Origin(**header["origin"]).found_in(path.parent) if header.get("origin") else None

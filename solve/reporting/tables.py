@@ -22,7 +22,7 @@ class Table:
     rows: Sequence[Sequence[Cell]]
 
     @classmethod
-    def of(cls, caption: str, records: Iterable[dict[str, Cell]]) -> "Table":
+    def of(cls, caption: str, records: Iterable[dict[str, Cell]]) -> Table:
         """It leaves out the columns that are empty."""
         records = list(records)
         keys = dict.fromkeys(key for record in records for key in record)

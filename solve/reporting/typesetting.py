@@ -57,7 +57,11 @@ def _latex(table: Table, rows: Sequence[Sequence[Cell]], caption: str) -> str:
 
     sides = ["r" if table.is_numeric(column) else "l" for column in range(len(table.header))]
     opening = "\\begin{table}[htbp]", "  \\centering", f"  \\caption{{{_latex_cell(caption)}}}", *_SHRINKING
-    head = f"  \\begin{{tabular}}{{{''.join(sides)}}}", "    \\toprule", line(map(_heading, table.header, sides))
+    head = (
+        f"  \\begin{{tabular}}{{{''.join(sides)}}}",
+        "    \\toprule",
+        line(map(_heading, table.header, sides, strict=True)),
+    )
     body = "    \\midrule", *(line(map(_latex_cell, row)) for row in rows), "    \\bottomrule"
     return "\n".join([*opening, *head, *body, "  \\end{tabular}}", "\\end{table}\n"])
 

@@ -36,10 +36,10 @@ class _Paths(NamedTuple):
     blanks: NDArray[np.int8]
 
     @classmethod
-    def room_for(cls, count: int) -> "_Paths":
+    def room_for(cls, count: int) -> _Paths:
         return cls(np.empty(count, np.int64), np.empty((count, 2), np.int64), np.empty(count, np.int8))
 
-    def part(self, chosen: slice | NDArray[np.bool_]) -> "_Paths":
+    def part(self, chosen: slice | NDArray[np.bool_]) -> _Paths:
         return _Paths(self.words[chosen], self.boards[chosen], self.blanks[chosen])
 
 

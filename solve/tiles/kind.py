@@ -81,7 +81,7 @@ class TileKind(PuzzleKind[Catalogue]):
             return Result(instance.id, "unsolvable", goal=goal, message=self._why_unsolvable)
         return None
 
-    def _searches(self, setting: Setting) -> "TileSearches":
+    def _searches(self, setting: Setting) -> TileSearches:
         from solve.tiles.solver import TextbookSearches, TileSearches
 
         searches = TextbookSearches if self._algorithm == TEXTBOOK else TileSearches

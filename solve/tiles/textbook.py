@@ -50,11 +50,11 @@ class Walk:
     status: int = PAUSED
     is_out: bool = False
 
-    def take(self, parts: int, seat: int = 0) -> "Walk | None":
+    def take(self, parts: int, seat: int = 0) -> Walk | None:
         was_out, self.is_out = self.is_out, True
         return None if was_out else replace(self, bounds=[*self.bounds], counts=[*self.counts], is_out=False)
 
-    def give_back(self, outcome: "Walk") -> Result | None:
+    def give_back(self, outcome: Walk) -> Result | None:
         vars(self).update(vars(outcome))
         return self.result()
 
@@ -76,7 +76,7 @@ class Walk:
         }
 
     @classmethod
-    def restored(cls, name: str, board: bytes, terms: Terms, saved: Mapping[str, Any]) -> "Walk":
+    def restored(cls, name: str, board: bytes, terms: Terms, saved: Mapping[str, Any]) -> Walk:
         return cls(name, board, terms, **saved)
 
 

@@ -101,7 +101,7 @@ def _outcomes(facts: int, state: Pointer, action: int, depth: int, out: Pointer)
     return count
 
 
-def model_of(problem: "VacuumProblem") -> Model:
+def model_of(problem: VacuumProblem) -> Model:
     squares = np.arange(problem.rows * problem.columns)
     width, (rows, columns) = (len(squares) + 8 + 63) // 64, np.divmod(squares, problem.columns)
     steps = (
@@ -137,7 +137,7 @@ def model_of(problem: "VacuumProblem") -> Model:
     return Model(world, _initial(problem, width), _NAMES.__getitem__, codes.get, percept_name, state_name)
 
 
-def _initial(problem: "VacuumProblem", width: int) -> NDArray[np.int64]:
+def _initial(problem: VacuumProblem, width: int) -> NDArray[np.int64]:
     squares = problem.rows * problem.columns
     if problem.dirt == "unknown":
         dirt = np.arange(1 << squares)[::-1, None]

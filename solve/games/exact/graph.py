@@ -23,7 +23,7 @@ class Graph:
     payoffs: Mapping[int, Rational]
 
     @classmethod
-    def of(cls, game: Game) -> "Graph":
+    def of(cls, game: Game) -> Graph:
         kinds, targets, weights = game.kinds.tolist(), game.targets.tolist(), game.weights.tolist()
         spans = [slice(*ends) for ends in pairwise(game.first_arcs.tolist())]
         totals = {node: sum(weights[span]) for node, span in enumerate(spans) if kinds[node] == RANDOM}

@@ -42,7 +42,7 @@ def read_drn(text: str) -> Model:
                 rows.extend((state, 0, action, int(target), probabilities[probability.strip()]))
             else:
                 raise ValueError
-        except (ValueError, IndexError, OverflowError):
+        except ValueError, IndexError, OverflowError:
             expected = f"`state {state + 1}`, an action or `target : probability`"
             raise InputError(f"line {number} should be {expected}, but is {line.strip()!r:.80}") from None
     for name, found in (("nr_states", state + 1), ("nr_choices", actions)):

@@ -38,7 +38,7 @@ def _parse(fields: Mapping[str, Any]) -> Game:
     start = whole_number(fields, "start", 0, len(nodes) - 1) if "start" in fields else 0
     try:
         return _game_of_tidy(nodes, start)
-    except (KeyError, TypeError, AttributeError, OverflowError, InputError):  # the slow way names a misspelt key
+    except KeyError, TypeError, AttributeError, OverflowError, InputError:  # the slow way names a misspelt key
         return _game_of_tidy([_tidied(node, number) for number, node in enumerate(nodes)], start)
 
 
