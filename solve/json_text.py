@@ -14,7 +14,7 @@ from solve.lines import COMMENT_MARKS, NOT_UTF8
 from solve.sources import MAX_LINE, Source
 
 MAX_NESTING = 1024
-"""orjson's limit. Python's own, on recursion, comes a little sooner."""
+"""orjson's limit. Python's own parser goes as deep as the stack allows."""
 TOO_DEEP = "its JSON is nested too deeply; the limit is about 1,000 levels"
 _STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"?')
 
@@ -69,27 +69,33 @@ def json_values(source: Source, lines: Iterator[str], loads: Loader) -> Iterator
 
 
 def _with_repeats_refused(text: str, value: Any) -> Any:
-    """A key that was lost leaves the value a colon short, and counting those is several times as quick as a hook."""
+    """A key that was lost leaves the value a colon short, and counting those is several times as quick as a hook.
+
+    orjson does not write deep values, so those take the slow way too, which refuses the deepest.
+    """
     with suppress(orjson.JSONEncodeError):
         if orjson.dumps(value).count(b":") == text.count(":"):
             return value
     whole = json.loads(text, object_pairs_hook=tuple)
     if isinstance(value, list):
-        return [_repeat_in(pairs) or item for pairs, item in zip(whole, value, strict=True)]
-    return _repeat_in(whole) or value
+        return [_fault_in(pairs) or item for pairs, item in zip(whole, value, strict=True)]
+    return _fault_in(whole) or value
 
 
-def _repeat_in(value: Any) -> InputError | None:
-    """Its objects are tuples of pairs."""
-    parts = [value]
+def _fault_in(value: Any) -> InputError | None:
+    """A repeated key, or too many levels. Its objects are tuples of pairs."""
+    level = [value]
     try:
-        for part in parts:
-            parts += (
-                without_repeats(part).values() if isinstance(part, tuple) else part if isinstance(part, list) else ()
-            )
+        for _ in range(MAX_NESTING + 1):
+            nests = (part for part in level if isinstance(part, tuple | list))
+            level = [
+                part for nest in nests for part in (nest if isinstance(nest, list) else without_repeats(nest).values())
+            ]
+            if not level:
+                return None
     except InputError as error:
         return error
-    return None
+    return InputError(TOO_DEEP)
 
 
 def _awaits_value(lines: Sequence[str]) -> bool:

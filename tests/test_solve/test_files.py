@@ -119,3 +119,12 @@ def test_results_from_a_pipe_are_checked_against_files(tmp_path):
     assert verdicts(sources_of([tmp_path / "a"]), "1") == [True]
     assert verdicts(sources_of([tmp_path]), "1", "2") == [True, True]
     assert verdicts(sources_of([tmp_path / "a"]), "b") == [False, False]
+
+
+@pytest.mark.parametrize(("levels", "status"), [(900, "solved"), (1100, "invalid"), (300_000, "invalid")])
+def test_nesting_has_its_stated_limit_whatever_the_stack_allows(levels, status, tmp_path):
+    (file := tmp_path / "worlds.jsonl").write_text(
+        f'{{"rows": 1, "columns": 2, "note": {"[" * levels}{"]" * levels}}}\n'
+    )
+    (result,) = solve.batch("vacuum", file)
+    assert result.status == status and (status == "solved" or "nested too deeply" in result.message)
