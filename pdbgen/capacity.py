@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pdbgen.errors import CapacityError
+from pdbgen.packing import search_sizes
 from pdbgen.sizes import format_size, parse_size
 from pdbgen.tables import Table, TableSet
 from storage.files import free_bytes
@@ -52,9 +53,13 @@ class Capacity:
                 f"the tables need about {format_size(disk)} of disk, but {self.store.root} has {format_size(free)} free"
             )
 
-    def require_to_search(self, tables: Sequence[Table]) -> None:
-        self.require_to_build(tables)
-        needed = sum(table.search_bytes for table in tables)
+    def search_bytes(self, *heuristics: TableSet) -> int:
+        """Of all together, where a table that they hold in the same form counts once."""
+        return sum(size for _, size in {item for each in heuristics for item in search_sizes(each, self.store).items()})
+
+    def require_to_search(self, heuristic: TableSet) -> None:
+        self.require_to_build(heuristic.tables)
+        needed = self.search_bytes(heuristic)
         if needed > self.memory:
             raise CapacityError(
                 f"searching with these tables needs {format_size(needed)} of memory, "
@@ -65,7 +70,7 @@ class Capacity:
         found = []
         for heuristic in heuristics:
             try:
-                self.require_to_search(heuristic.tables)
+                self.require_to_search(heuristic)
             except CapacityError:
                 continue
             found.append(heuristic)

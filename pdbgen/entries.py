@@ -7,9 +7,10 @@ import numpy as np
 from pdbgen.kernels.compiling import helper
 from pdbgen.kernels.intrinsics import Pointer, address_of, pointer_at, widened
 from pdbgen.kernels.structs import Struct, struct
+from pdbgen.packing import usable_form
 from pdbgen.tables import Table, compression_in
 from storage.cache import NodeCache
-from storage.forms import LINE_BYTES, LINE_ENTRIES, Form, suits_window, window_base
+from storage.forms import LINE_BYTES, LINE_ENTRIES, Form, window_base
 from storage.tables import TableStore
 from workers.resources import usable_cores
 
@@ -38,9 +39,7 @@ class Entries(Struct):
 
 def open_entries(table: Table, form: Form, store: TableStore, cache: NodeCache) -> Entries:
     stored = store.open(table.name)
-    layout = stored.layout
-    if layout.width > 1 + (form is Form.RESIDUES) or (form is Form.WINDOW and not suits_window(stored)):
-        form = Form.BYTES
+    layout, form = stored.layout, usable_form(form, stored)
     content = cache.open(stored, form, usable_cores())
     return Entries.of(
         start=content,
@@ -102,7 +101,7 @@ def value_at(entries: Entries, place: int) -> int:
     """A lower bound on the distance."""
     if not entries.width:
         above, least = _two_bits_at(place), byte_at(place | 4 * (LINE_BYTES - 1))
-        return least + (entries.base + above - least & -widened(above > 0))  # a branch would be taken at random
+        return least + ((entries.base + above - least) & -widened(above > 0))  # a branch would be taken at random
     if entries.width == 1:
         value = byte_at(place)
     else:
@@ -119,7 +118,7 @@ def residue_at(entries: Entries, row: int, slot: int) -> int:
 
 @helper
 def value_near(place: int, near: int) -> int:
-    """In a relative table, from a neighbour's value."""
+    """In a relative table, from a neighbour's value. Modulo 3, adding `2 * near + 1` takes away `near - 1`."""
     return near - 1 + (_two_bits_at(place) + 2 * near + 1) % 3
 
 

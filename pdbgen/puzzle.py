@@ -15,6 +15,7 @@ from pdbgen.notation import Pattern, pattern_texts, split_words
 from pdbgen.repertoire import Repertoire, spelling_of
 from pdbgen.tables import AUTO, BEST, EXACT, Table
 from storage.cache import NodeCache
+from storage.forms import Form
 from storage.tables import TableStore
 
 if TYPE_CHECKING:
@@ -46,6 +47,9 @@ class Recipe:
     @property
     def is_exact(self) -> bool:
         return self.tables == self.puzzle.exact().tables
+
+    def form_of(self, table: Table) -> Form:
+        return self.puzzle.search_form(table, self)
 
 
 class Puzzle(ABC):
@@ -156,6 +160,9 @@ class Puzzle(ABC):
         if name not in ladder:
             raise unknown_name(f"heuristic for {self.name}", name, dict.fromkeys([*ladder, *others, AUTO, BEST]))
         return ladder[name]
+
+    def search_form(self, table: Table, recipe: Recipe) -> Form:
+        return table.search_form
 
     @abstractmethod
     def estimator(self, recipe: Recipe, store: TableStore, cache: NodeCache) -> Estimator: ...

@@ -8,11 +8,14 @@ from storage.tables import digest_of
 
 if TYPE_CHECKING:
     from pdbgen.bfs.space import BlockSpace, StateSpace
+    from storage.forms import Form
 
 AUTO, BEST, EXACT = "auto", "best", "exact"
 _MAX_FOREIGN_BITMAPS = 4
 PACKED_FROM = 1 << 16
 """A table of fewer entries stays in the processor's cache as it is, so a search does not pack it."""
+VAST_FROM = 1 << 30
+"""A table of so many entries might not fit as bytes, so a search packs it whatever that rounds."""
 
 
 class Table(Protocol):
@@ -33,7 +36,11 @@ class Table(Protocol):
     @property
     def stored_entries(self) -> int: ...
     @property
-    def search_bytes(self) -> int: ...
+    def search_form(self) -> Form: ...
+    @property
+    def search_bytes(self) -> int:
+        """A bound, for before it is built. See `pdbgen.packing`."""
+
     def build_bytes(self, workers: int) -> float: ...
     def space(self) -> BlockSpace | StateSpace: ...
 
@@ -43,6 +50,8 @@ class TableSet(Protocol):
     def name(self) -> str: ...
     @property
     def tables(self) -> Sequence[Table]: ...
+    def form_of(self, table: Any) -> Form:
+        """What a search wants of one of its tables."""
 
 
 def foreign_bitmaps(workers: int) -> int:

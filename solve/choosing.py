@@ -14,8 +14,9 @@ from solve.kind import Setting
 
 TRIAL_STATES, MOST_RIVALS = 32, 2
 _SHARE_IN_TRIAL = 0.1
+_WITNESSES = 4
 _DOUBT = 100
-"""A state that takes this many times the usual nodes refutes them, as happens where many paths lead to one state."""
+"""The guess of the usual nodes is wrong if one takes so many times more, as where many paths lead to one state."""
 
 
 class Searcher(Protocol):
@@ -67,22 +68,25 @@ def climb[Tables: TableSet](
 def _suffices(
     searcher: Callable[[], Searcher], usual: float, trial: Sequence[bytes], count: int, price: float, costs: Costs
 ) -> bool:
-    """Whether the batch takes fewer nodes than `price`. Where the guess says so, one state can confirm it."""
+    """Whether the batch takes fewer nodes than `price`. Where the guess says so, a few states can confirm it."""
     share = price * len(trial) / max(count, len(trial))
     allowance = min(share, max(costs.most_in_trial, _SHARE_IN_TRIAL * price))
     is_guessed = count * usual < price
     if is_guessed and allowance < min(share, _DOUBT * usual):
         return True  # no trial that is cheap enough could refute it
     solves_within = searcher().solves_within
-    is_confirmed = is_guessed and solves_within(trial[:1], round(min(_DOUBT * usual, allowance)))
+    # Files are often sorted by depth, so both ends are among the witnesses.
+    witnesses = dict.fromkeys(trial[(len(trial) - 1) * step // (_WITNESSES - 1)] for step in range(_WITNESSES))
+    most = round(min(_DOUBT * usual, allowance))
+    is_confirmed = is_guessed and all(solves_within([state], most) for state in witnesses)
     return is_confirmed or solves_within(trial, round(allowance))
 
 
 def rivals_of[Tables: TableSet](chosen: Tables, ladder: Sequence[Tables], capacity: Capacity) -> list[Tables]:
     """The next strongest heuristics that are stored, and fit in memory beside it. Their nodes may be cheaper."""
-    rivals, tables = list[Tables](), set(chosen.tables)
+    rivals = list[Tables]()
     for rival in ladder[: ladder.index(chosen)][::-1]:
         is_stored = rival.tables and not capacity.missing(rival.tables)
-        if is_stored and sum(each.search_bytes for each in tables.union(rival.tables)) <= capacity.memory:
-            rivals, tables = [*rivals, rival], tables.union(rival.tables)
+        if is_stored and capacity.search_bytes(chosen, rival, *rivals) <= capacity.memory:
+            rivals.append(rival)
     return rivals[:MOST_RIVALS]

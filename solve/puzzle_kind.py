@@ -87,7 +87,7 @@ class PuzzleKind[Tables: TableSet](TableKind):
                 return None
             tables = self._heuristics.best(setting.capacity)
             setting.listener(Notice(f"heuristic best is {tables.name}"))
-        setting.capacity.require_to_search(tables.tables)
+        setting.capacity.require_to_search(tables)
         build_missing(tables.tables, setting.capacity, setting.pool, setting.listener)
         return tables
 

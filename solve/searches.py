@@ -53,7 +53,7 @@ class Searches[Tables: TableSet](ABC):
         """A `solve.kind.Solver` and `solve.trials.Trying`."""
         if self.strategy is None:
             return self._own_solver(tables)
-        spare = max(self.capacity.memory - sum(table.search_bytes for table in tables.tables), 0)
+        spare = max(self.capacity.memory - self.capacity.search_bytes(tables), 0)
         memory = min(spare // self.capacity.workers, usable_memory())
         return GraphSolver(self.graph(tables), self.strategy, memory, self.timeout, self.puzzle.goal, self.goal_name)
 

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from storage.tables import StoredTable
 
 LINE_BYTES, LINE_ENTRIES = 64, 252
-_MOST_ROUNDED, _MOST_UNPACKED = 1 / 12, 1 << 30
 
 
 class Form(enum.Enum):
@@ -47,12 +46,6 @@ class Form(enum.Enum):
 def window_base(table: StoredTable) -> int:
     """The window is the commonest distance and its two neighbours, as a search spends its time among those."""
     return max(table.histogram.index(max(table.histogram)) - 2, 0)
-
-
-def suits_window(table: StoredTable) -> bool:
-    """With 2% to 8% of the entries rounded down, cubes take up to 17% more nodes. With 10%, pancakes take ten times."""
-    is_vast = table.layout.rows * table.layout.columns > _MOST_UNPACKED
-    return is_vast or sum(table.histogram[: window_base(table) + 1]) <= _MOST_ROUNDED * table.entries
 
 
 def _residues(distances: NDArray[Any], unreachable: int) -> NDArray[np.uint8]:

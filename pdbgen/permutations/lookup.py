@@ -13,12 +13,10 @@ from pdbgen.kernels.structs import Struct, UInt8s, struct, struct_at
 from pdbgen.kernels.vectors import LANES
 from pdbgen.permutations.groups import IDENTITY, MAX_POINTS, inverse
 from pdbgen.permutations.index import index_of
-from pdbgen.permutations.puzzle import uses_inverses
 from pdbgen.permutations.ranking import Index, locate, write_composed
 from pdbgen.permutations.table import PermutationTable
 from pdbgen.permutations.views import renamings_of
 from pdbgen.puzzle import Recipe
-from pdbgen.tables import PACKED_FROM
 from storage.cache import NodeCache
 from storage.forms import Form
 from storage.tables import TableStore
@@ -35,18 +33,11 @@ class View(Struct):
     frames: UInt8s
 
 
-def _search_form(table: PermutationTable, recipe: Recipe) -> Form:
-    is_relative = (
-        table.mechanism.is_undirected and not uses_inverses(recipe, table.mechanism) and table.compression == 1
-    )
-    return Form.RESIDUES if is_relative and table.stored_entries >= PACKED_FROM else table.search_form
-
-
 class OpenViews:
     def __init__(self, recipe: Recipe, store: TableStore, cache: NodeCache, *, for_search: bool) -> None:
         tables, mirror = cast(Sequence[PermutationTable], recipe.tables), recipe.mirror
         entries = {
-            table: open_entries(table, _search_form(table, recipe) if for_search else Form.BYTES, store, cache)
+            table: open_entries(table, recipe.form_of(table) if for_search else Form.BYTES, store, cache)
             for table in tables
         }
         ranked = [

@@ -17,8 +17,9 @@ from pdbgen.permutations.picture import Picture, StateReader, layout_of
 from pdbgen.permutations.reachability import Colourings, UndecidedError
 from pdbgen.permutations.table import Abstraction, PermutationTable
 from pdbgen.puzzle import HUGE, ImpossibleError, Puzzle, Recipe
-from pdbgen.tables import EXACT
+from pdbgen.tables import EXACT, PACKED_FROM, Table
 from storage.cache import NodeCache
+from storage.forms import Form
 from storage.tables import TableStore, digest_of
 
 if TYPE_CHECKING:
@@ -178,6 +179,13 @@ class PermutationPuzzle(Puzzle):
         if not (abstraction := abstraction_of(self.mechanism, groups)):
             raise InputError(f"the pattern {pattern!r:.80} tells no two states apart")
         return abstraction
+
+    def search_form(self, table: Table, recipe: Recipe) -> Form:
+        """Residues lose nothing, but need a neighbour's value, which an inverse lookup lacks."""
+        is_relative = self.mechanism.is_undirected and not (
+            uses_inverses(recipe, self.mechanism) or recipe.is_compressed
+        )
+        return Form.RESIDUES if is_relative and table.stored_entries >= PACKED_FROM else table.search_form
 
     def estimator(self, recipe: Recipe, store: TableStore, cache: NodeCache) -> Estimator:
         from pdbgen.permutations.reader import estimator_of

@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pdbgen.permutations.groups import IDENTITY, compose, inverse
 from pdbgen.permutations.mechanism import Mechanism, partition_of
-from pdbgen.tables import compression_in, foreign_bitmaps, lossy_compression, name_for
+from pdbgen.tables import VAST_FROM, compression_in, foreign_bitmaps, lossy_compression, name_for
 from storage.forms import Form
 
 if TYPE_CHECKING:
@@ -262,11 +262,11 @@ class PermutationTable:
     @property
     def search_form(self) -> Form:
         """For inverse lookups, which have no neighbour's value to go by. A window rounds, so small tables avoid it."""
-        return min(Form.BYTES, Form.WINDOW, key=self._size_in) if self.stored_entries >= _WINDOW_FROM else Form.BYTES
+        return min(Form.BYTES, Form.WINDOW, key=self._size_in) if self.searched_entries >= _WINDOW_FROM else Form.BYTES
 
     @property
     def search_bytes(self) -> int:
-        return self._size_in(self.search_form)
+        return self._size_in(self.search_form if self.searched_entries >= VAST_FROM else Form.BYTES)
 
     def _size_in(self, form: Form) -> int:
         return form.size(self.searched_entries // self.slots, -(-self.slots // self.compression))

@@ -8,6 +8,7 @@ from pdbgen.tiles.grid import CellMap
 from pdbgen.tiles.patterns import Partition, format_partition
 from pdbgen.tiles.puzzle import TilePuzzle
 from pdbgen.tiles.table import ADDITIVE_BLANKS, TileTable
+from storage.forms import Form
 
 MAX_SUMS = 62  # a set of sums is an int64
 ZERO, OUT_OF_PLACE, RELAXED_ADJACENCY = WEAK_NAMES = ("zero", "out-of-place", "relaxed-adjacency")
@@ -103,6 +104,9 @@ class Catalogue:
     @property
     def search_bytes(self) -> int:
         return sum(table.search_bytes for table in self.tables)
+
+    def form_of(self, table: TileTable) -> Form:
+        return table.search_form
 
     def stages(self, most_views: int) -> list[list[int]]:
         """Groups the additive views, by number, so that no two in a group share a tile and early ones stay early."""

@@ -57,10 +57,12 @@ class GraphSolver:
         return Trial(first, last, step, max(ends.values()) or spent, spent, growth, cost)
 
     def start(self, instances: Sequence[tuple[str, Any]], seconds: float) -> Sequence[Result | Team]:
+        if self._share:
+            return []
         outcomes, deadline = [], time.monotonic() + seconds
-        for name, problem in [] if self._share else instances:
+        for name, problem in instances:
             outcomes.append(self._start_one(name, problem, deadline))
-            if time.monotonic() > deadline:
+            if isinstance(outcomes[-1], Team) or time.monotonic() > deadline:
                 break
         return outcomes
 

@@ -281,11 +281,12 @@ def _look_up(moves: Moves, search: _Search, number: int, count: int) -> int:
         prefetch(pointer_at(places[each] >> 2, np.uint8))
     children, plans, ruling_all, kept = search.children, search.plans, search.ruling_all << _TIGHT_SHIFT, 0
     for each in range(count):
-        plan = shifted(plans, (children[each] & 255) * LANES)
-        child, lookup, room = children[each], plan[_ORDER + number], plan[_ROOM]
+        child = children[each]
+        plan = shifted(plans, (child & 255) * LANES)
+        lookup, room = plan[_ORDER + number], plan[_ROOM]
         if is_relative:
-            near = _values_in(moves, shifted(search.parents, (children[each] & 255) * moves.row_bytes))[lookup >> 1]
-            value = _values_of(moves, search, children[each])[lookup >> 1] = value_near(places[each], widened(near))
+            near = _values_in(moves, shifted(search.parents, (child & 255) * moves.row_bytes))[lookup >> 1]
+            value = _values_of(moves, search, child)[lookup >> 1] = value_near(places[each], widened(near))
         else:
             value = value_at(entries, places[each])
         child = children[kept] = child | widened((value == room) & (value > 0)) << _TIGHT_SHIFT + lookup

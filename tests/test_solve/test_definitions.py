@@ -92,7 +92,7 @@ def test_a_small_but_deep_puzzle_gets_its_exact_table_and_loses_nothing_of_it(si
     )
     file, state = written(tmp_path, "ring.psvn", puzzles.shuffling_psvn(size, moves, [goal])), [0, 1] * (size // 2)
     for options in ({}, {"patterns": ["values:0"]}):
-        (result,) = solve.batch(file, [state], timeout=20, **options)
+        *_, result = solve.batch(file, [[*goal[1:], 0], state], timeout=20, **options)
         assert result.cost == pdbgen.load(file, "exact")(state) > 40 and result.nodes < 100_000
 
 

@@ -13,10 +13,11 @@ import pdbgen
 import puzzles
 import running
 import solve
-from pdbgen.permutations import lookup as permutation_lookup
+from pdbgen import packing
+from pdbgen.permutations import puzzle as permutation_puzzle
 from pdbgen.permutations import table as permutation_table
 from pdbgen.puzzles import open_puzzle
-from storage import forms
+from storage.cache import DIGEST_BYTES
 
 DATA = Path(__file__).parents[3] / "shared" / "data" / "permutations"
 SOLVED = "".join(face * 9 for face in "URFDLB")
@@ -137,7 +138,7 @@ def test_cube_searches_agree_with_and_without_their_tricks(metric):
 def test_two_bits_an_entry_lose_nothing_without_inverse_lookups(name, options, monkeypatch, tmp_path):
     states = sample(name)
     plain = list(solve.batch(name, states, all_solutions=True, **options))
-    monkeypatch.setattr(permutation_lookup, "PACKED_FROM", 100)
+    monkeypatch.setattr(permutation_puzzle, "PACKED_FROM", 100)
     packed = list(solve.batch(name, states, all_solutions=True, cache=tmp_path, **options))
     assert [(each.solutions, each.nodes) for each in packed] == [(each.solutions, each.nodes) for each in plain]
     assert [each.cost for each in packed] == [model(name)[state] for state in states]
@@ -146,11 +147,29 @@ def test_two_bits_an_entry_lose_nothing_without_inverse_lookups(name, options, m
 
 def test_two_bits_an_entry_serve_inverse_lookups(monkeypatch, tmp_path):
     monkeypatch.setattr(permutation_table, "_WINDOW_FROM", 0)
-    monkeypatch.setattr(forms, "_MOST_UNPACKED", 0)
+    monkeypatch.setattr(packing, "VAST_FROM", 0)
     states = sample("pancake:7")
     costs = [each.cost for each in solve.batch("pancake:7", states, patterns=["2-6"], cache=tmp_path)]
     assert costs == [model("pancake:7")[state] for state in states]
     assert next(tmp_path.glob("*.window")).stat().st_size < 2520 * 2.1 / 8
+
+
+@pytest.mark.parametrize(
+    ("options", "form"),
+    [
+        ({"heuristic": "exact"}, "residues"),
+        ({"patterns": ["0-5"]}, "bytes"),
+        ({"patterns": ["0-5"], "compress": 2}, "bytes"),
+    ],
+)
+def test_the_memory_limit_counts_what_a_search_maps(options, form, monkeypatch, tmp_path):
+    monkeypatch.setattr(permutation_table, "_WINDOW_FROM", 0)
+    stack = [[3, 1, 4, 0, 5, 8, 2, 6, 7]]
+    (result,) = solve.batch("pancake:9", stack, cache=tmp_path, **options)
+    mapped = next(tmp_path.glob(f"*.{form}")).stat().st_size - DIGEST_BYTES
+    assert next(solve.batch("pancake:9", stack, memory=mapped, **options)).cost == result.cost
+    with pytest.raises(pdbgen.CapacityError, match="searching with these tables"):
+        next(solve.batch("pancake:9", stack, memory=mapped - 1, **options))
 
 
 def test_cubes_are_read_as_people_write_them():
