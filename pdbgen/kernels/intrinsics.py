@@ -22,6 +22,11 @@ widened = cast(Callable[[Any], int], np.int64)
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
 
 
+def has_feature(context: Any, name: str) -> bool:
+    """Of the processor that Numba compiles for."""
+    return f"+{name}" in context.codegen().magic_tuple()[2].split(",")
+
+
 def instruction(definition: Callable[..., Any]) -> Callable[..., Any]:
     """Numba's `intrinsic`: the definition returns a signature, and a function that emits the code."""
     return cast(Callable[..., Any], intrinsic(prefer_literal=True)(definition))
@@ -146,7 +151,7 @@ def extract_bits(typing: Any, word: Any, mask: Any) -> Any:
     """The word's bits at the mask's set positions, packed at the low end."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        if "+bmi2" not in context.codegen().magic_tuple()[2].split(","):
+        if not has_feature(context, "bmi2"):
             return context.compile_internal(builder, _extract_bit_by_bit, signature, args)
         kind = ir.FunctionType(_I64, [_I64, _I64])
         return builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.bmi.pext.64"), args)

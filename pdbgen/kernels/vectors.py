@@ -5,7 +5,8 @@ an int64 with a bit for each lane.
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import batched
 from typing import Any
 
 from llvmlite import ir
@@ -14,7 +15,7 @@ from numba.core import cgutils
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, models, register_model
 
-from pdbgen.kernels.intrinsics import instruction
+from pdbgen.kernels.intrinsics import has_feature, instruction
 
 Vector = Any
 LANES = 64
@@ -170,13 +171,29 @@ def gather(typing: Any, addresses: Any, dtype: Any) -> Any:
 
 @instruction
 def lanes_in(typing: Any, mask: Any) -> Any:
-    """The numbers of a mask's set bits in rising order, as the first of 64 bytes."""
+    """The numbers of a mask's set bits in rising order, as the first of 64 bytes. The rest are any lanes' numbers."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if not has_feature(context, "avx512vbmi2"):
+            return _lanes_by_bytes(builder, args[0])
         numbers, flags = _BYTES(list(range(LANES))), _flags(builder, args[0], LANES)
         return _call(builder, "llvm.experimental.vector.compress.v64i8", _BYTES, numbers, flags, _BYTES(None))
 
     return _VectorType(8, LANES)(types.int64), emit
+
+
+def _lanes_by_bytes(builder: Any, mask: Any) -> Any:
+    """Each byte of the mask appends its lanes from a table. LLVM's own fallback takes hundreds of instructions."""
+    words = [int.from_bytes(bytes(bit for bit in range(8) if byte >> bit & 1), "little") for byte in range(256)]
+    table = cgutils.global_constant(builder, "lanes_of_bytes", ir.ArrayType(_I64, len(words))(words))
+    found, count = cgutils.alloca_once(builder, _BYTES), _I64(0)
+    builder.store(_BYTES(None), found)
+    for first in range(0, LANES, 8):
+        byte = builder.and_(builder.lshr(mask, _I64(first)), _I64(255))
+        lanes = builder.add(builder.load(builder.gep(table, [_I64(0), byte])), _I64(first * 0x0101010101010101))
+        builder.store(lanes, cgutils.pointer_add(builder, found, count, _I64.as_pointer()), align=1)
+        count = builder.add(count, builder.ctpop(byte))
+    return builder.load(found)
 
 
 @instruction
@@ -184,11 +201,36 @@ def permute(typing: Any, table: Any, indices: Any) -> Any:
     """`table[indices % 64]`, for vectors of 64 bytes."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        if "+avx512vbmi" in context.codegen().magic_tuple()[2].split(","):
+        if has_feature(context, "avx512vbmi"):
             return _call(builder, "llvm.x86.avx512.permvar.qi.512", _BYTES, *args)
-        return _permute_by_quarters(builder, *args)
+        return (_permute_by_halves if has_feature(context, "avx2") else _permute_by_quarters)(builder, *args)
 
     return (table(table, indices), emit) if table == indices == _VectorType(8, LANES) else None
+
+
+def _permute_by_halves(builder: Any, table: Any, indices: Any) -> Any:
+    """AVX2 looks up 32 bytes in 16. So each quarter of the table is tried, and bits 4 and 5 choose among them."""
+    half_type, pairs_type = ir.VectorType(_I8, 32), ir.VectorType(ir.IntType(16), 16)
+
+    def lanes(first: Any, second: Any, numbers: Sequence[int]) -> Any:
+        return builder.shuffle_vector(first, second, ir.VectorType(_I32, len(numbers))(list(numbers)))
+
+    def call(name: str, *operands: Any) -> Any:
+        return _call(builder, f"llvm.x86.avx2.{name}", half_type, *operands)
+
+    quarters = [lanes(table, table, [*range(first, first + 16)] * 2) for first in range(0, LANES, 16)]
+    halves = []
+    for chosen in (lanes(indices, indices, range(first, first + 32)) for first in (0, 32)):
+        within = builder.and_(chosen, half_type([15] * 32))
+        found = [call("pshuf.b", quarter, within) for quarter in quarters]
+        for bit in (4, 5):
+            # Not a `select`: LLVM takes its flags apart one by one if it lifts them out of a loop.
+            at_top = builder.shl(builder.bitcast(chosen, pairs_type), pairs_type([7 - bit] * 16))
+            found = [
+                call("pblendvb", *two, builder.bitcast(at_top, half_type)) for two in batched(found, 2, strict=True)
+            ]
+        halves += found
+    return lanes(halves[0], halves[1], range(LANES))
 
 
 def _permute_by_quarters(builder: Any, table: Any, indices: Any) -> Any:
