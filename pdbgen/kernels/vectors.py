@@ -54,6 +54,10 @@ def _flags(builder: Any, mask: Any, count: int) -> Any:
     return builder.bitcast(_resize(builder, mask, ir.IntType(count)), ir.VectorType(_I1, count))
 
 
+def _lanes(builder: Any, first: Any, second: Any, numbers: Sequence[int]) -> Any:
+    return builder.shuffle_vector(first, second, ir.VectorType(_I32, len(numbers))(list(numbers)))
+
+
 def _call(builder: Any, name: str, result: Any, *args: Any) -> Any:
     kind = ir.FunctionType(result, [argument.type for argument in args])
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
@@ -144,6 +148,15 @@ def reinterpreted(typing: Any, vector: Any, dtype: Any) -> Any:
 
 
 @instruction
+def leading(typing: Any, vector: Any, count: Any) -> Any:
+    """The first `count`, a constant, of its lanes. On narrow registers, the work for the others is then left out."""
+    if not isinstance(count, types.IntegerLiteral):
+        return None
+    kind = _VectorType(vector.bits, count.literal_value)
+    return kind(vector, count), lambda context, builder, _, args: _lanes(builder, args[0], args[0], range(kind.count))
+
+
+@instruction
 def where(typing: Any, mask: Any, when_set: Any, otherwise: Any) -> Any:
     kind = _common_type(when_set, otherwise)
 
@@ -212,15 +225,12 @@ def _permute_by_halves(builder: Any, table: Any, indices: Any) -> Any:
     """AVX2 looks up 32 bytes in 16. So each quarter of the table is tried, and bits 4 and 5 choose among them."""
     half_type, pairs_type = ir.VectorType(_I8, 32), ir.VectorType(ir.IntType(16), 16)
 
-    def lanes(first: Any, second: Any, numbers: Sequence[int]) -> Any:
-        return builder.shuffle_vector(first, second, ir.VectorType(_I32, len(numbers))(list(numbers)))
-
     def call(name: str, *operands: Any) -> Any:
         return _call(builder, f"llvm.x86.avx2.{name}", half_type, *operands)
 
-    quarters = [lanes(table, table, [*range(first, first + 16)] * 2) for first in range(0, LANES, 16)]
+    quarters = [_lanes(builder, table, table, [*range(first, first + 16)] * 2) for first in range(0, LANES, 16)]
     halves = []
-    for chosen in (lanes(indices, indices, range(first, first + 32)) for first in (0, 32)):
+    for chosen in (_lanes(builder, indices, indices, range(first, first + 32)) for first in (0, 32)):
         within = builder.and_(chosen, half_type([15] * 32))
         found = [call("pshuf.b", quarter, within) for quarter in quarters]
         for bit in (4, 5):
@@ -230,7 +240,7 @@ def _permute_by_halves(builder: Any, table: Any, indices: Any) -> Any:
                 call("pblendvb", *two, builder.bitcast(at_top, half_type)) for two in batched(found, 2, strict=True)
             ]
         halves += found
-    return lanes(halves[0], halves[1], range(LANES))
+    return _lanes(builder, halves[0], halves[1], range(LANES))
 
 
 def _permute_by_quarters(builder: Any, table: Any, indices: Any) -> Any:

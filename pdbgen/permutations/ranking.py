@@ -121,25 +121,28 @@ def _value_of(form: int, read: int, passing: int, weight: int, values: Pointer) 
 
 
 @helper
-def _add_term(form: int, term: Term, codes: Pointer, count: int, numbers: Pointer) -> None:
+def _add_term(form: int, term: Term, codes: Pointer, width: int, count: int, numbers: Pointer) -> None:
     lanes, least, span, tested, wanted = term.lanes, term.least_code, term.code_span, term.tested_bits, term.wanted_bits
     weight, values = term.weight, term.values
     for state in range(count):
-        own = load(shifted(codes, state * LANES), LANES)
+        own = load(shifted(codes, state * width), width)
         read = lanes & ~(own - least > span)
         numbers[state] += _value_of(form, read, read & (own & tested == wanted), weight, values)
 
 
 @helper
-def add_ranks(term: Term, codes: Pointer, count: int, numbers: Pointer) -> None:
-    """For many states' codes, a term at a time, which keeps the loops short and free of branches."""
+def add_ranks(term: Term, codes: Pointer, width: int, count: int, numbers: Pointer) -> None:
+    """For many states' codes, a term at a time, which keeps the loops short and free of branches.
+
+    Each state has `width` codes, a constant.
+    """
     while term:
         if term.form == LISTED:
-            _add_term(LISTED, term, codes, count, numbers)
+            _add_term(LISTED, term, codes, width, count, numbers)
         elif term.form == SINGLE:
-            _add_term(SINGLE, term, codes, count, numbers)
+            _add_term(SINGLE, term, codes, width, count, numbers)
         else:
-            _add_term(SUMMED, term, codes, count, numbers)
+            _add_term(SUMMED, term, codes, width, count, numbers)
         term = term.following
 
 
@@ -148,7 +151,7 @@ def rank(term: Term, state: Pointer, vectors: int, frame: Pointer) -> int:
     codes, number = pointer_at(address_of(on_stack(_CODE_WORDS)), np.uint8), on_stack(1)
     store(codes, codes_of(state, vectors, frame))
     number[0] = 0
-    add_ranks(term, codes, 1, number)
+    add_ranks(term, codes, LANES, 1, number)
     return int(number[0])
 
 

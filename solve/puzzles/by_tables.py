@@ -30,7 +30,7 @@ from pdbgen.kernels.intrinsics import (
     widened,
 )
 from pdbgen.kernels.structs import Int64s, Struct, UInt8s, struct, struct_at
-from pdbgen.kernels.vectors import LANES, load, store
+from pdbgen.kernels.vectors import LANES, leading, load, store
 from pdbgen.permutations.lookup import OpenViews, View, greatest_value, walked_distance
 from pdbgen.permutations.mechanism import Mechanism
 from pdbgen.permutations.puzzle import uses_inverses
@@ -61,6 +61,8 @@ from storage.cache import NodeCache
 from storage.tables import TableStore
 
 _MOST_PARENTS = 128
+_FEW_LANES = 32
+"""Enough for most tables. It is one register of AVX2, where 64 take twice the work."""
 _FIRST_ENDS = 0x155555555555
 """Lookups are numbered twice the view plus the end, and a set of them is a mask."""
 _MOVE_SHIFT, _TIGHT_SHIFT = 8, 16
@@ -270,10 +272,10 @@ def _write_plan(search: _Search, tight: int, end: int, plan: Pointer) -> None:
 def _look_up(moves: Moves, search: _Search, number: int, count: int) -> int:
     """Makes each child's lookup for a round, and returns how many children are left."""
     view = struct_at(View, search.views[lowest_bit(search.lookups_in_round[number]) >> 1])
-    if moves.vectors == 1:
-        _locate(moves, search, view.index, number, count, 1)
+    if moves.vectors == 1 and view.index.lanes <= _FEW_LANES:
+        _locate(moves, search, view.index, number, count, 1, _FEW_LANES)
     else:
-        _locate(moves, search, view.index, number, count, moves.vectors)
+        _locate(moves, search, view.index, number, count, moves.vectors, LANES)
     entries, is_relative, places, slots = view.entries, view.entries.is_relative, search.rows, search.slots
     write_places(entries, places, slots, count)
     # A loop of its own: a page walk holds up all that follows it, so only reads that are close together overlap.
@@ -295,8 +297,8 @@ def _look_up(moves: Moves, search: _Search, number: int, count: int) -> int:
 
 
 @helper
-def _locate(moves: Moves, search: _Search, index: Index, number: int, count: int, vectors: int) -> None:
-    """As `ranking.locate`, a step at a time for all the children."""
+def _locate(moves: Moves, search: _Search, index: Index, number: int, count: int, vectors: int, width: int) -> None:
+    """As `ranking.locate`, a step at a time for all the children. Each has `width` codes, a constant."""
     states, codes, frames, rows, slots = search.states, search.codes, search.own_frames, search.rows, search.slots
     # Fields are read ahead of the loops, as any store in them might change one for all that the compiler knows.
     children, plans, parents, view_frames = search.children, search.plans, search.parents, search.frames
@@ -308,15 +310,13 @@ def _locate(moves: Moves, search: _Search, index: Index, number: int, count: int
         frames[each] = frame = view_frames[lookup >> 1]
         rows[each] = slots[each] = 0
         write_end(elements, state, parent, widened(plan[_END]), child >> _MOVE_SHIFT & 255, lookup & 1, vectors)
-        store(shifted(codes, each * LANES), codes_of(state, vectors, pointer_at(frame, np.uint8)))
-    add_ranks(index.block_terms, codes, count, rows)
+        store(shifted(codes, each * width), leading(codes_of(state, vectors, pointer_at(frame, np.uint8)), width))
+    add_ranks(index.block_terms, codes, width, count, rows)
     folded = index.folded
     for each in range(count * (index.fold_count > 1)):
         rows[each] = folded[rows[each]]
     for each in range(count * (index.fold_count > 1)):
         frame, rows[each] = frames[each] + (rows[each] & (1 << FOLD_BITS) - 1) * FRAME_BYTES, rows[each] >> FOLD_BITS
-        store(
-            shifted(codes, each * LANES),
-            codes_of(shifted(states, each * vectors * LANES), vectors, pointer_at(frame, np.uint8)),
-        )
-    add_ranks(index.slot_terms, codes, count, slots)
+        own = codes_of(shifted(states, each * vectors * LANES), vectors, pointer_at(frame, np.uint8))
+        store(shifted(codes, each * width), leading(own, width))
+    add_ranks(index.slot_terms, codes, width, count, slots)
