@@ -211,14 +211,18 @@ def _lanes_by_bytes(builder: Any, mask: Any) -> Any:
 
 @instruction
 def permute(typing: Any, table: Any, indices: Any) -> Any:
-    """`table[indices % 64]`, for vectors of 64 bytes."""
+    """`table[indices % 64]`, for a vector of 64 bytes and a pointer to as many."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if has_feature(context, "avx2") and not has_feature(context, "avx512vbmi"):
+            return _permute_by_halves(builder, *args)
+        whole = builder.load(builder.bitcast(args[0], _BYTES.as_pointer()), align=1)
         if has_feature(context, "avx512vbmi"):
-            return _call(builder, "llvm.x86.avx512.permvar.qi.512", _BYTES, *args)
-        return (_permute_by_halves if has_feature(context, "avx2") else _permute_by_quarters)(builder, *args)
+            return _call(builder, "llvm.x86.avx512.permvar.qi.512", _BYTES, whole, args[1])
+        return _permute_by_quarters(builder, whole, args[1])
 
-    return (table(table, indices), emit) if table == indices == _VectorType(8, LANES) else None
+    is_typed = isinstance(table, types.CPointer) and indices == _VectorType(8, LANES)
+    return (indices(table, indices), emit) if is_typed else None
 
 
 def _permute_by_halves(builder: Any, table: Any, indices: Any) -> Any:
@@ -228,7 +232,9 @@ def _permute_by_halves(builder: Any, table: Any, indices: Any) -> Any:
     def call(name: str, *operands: Any) -> Any:
         return _call(builder, f"llvm.x86.avx2.{name}", half_type, *operands)
 
-    quarters = [_lanes(builder, table, table, [*range(first, first + 16)] * 2) for first in range(0, LANES, 16)]
+    start = builder.bitcast(table, ir.VectorType(_I8, 16).as_pointer())
+    loaded = (builder.load(builder.gep(start, [_I32(number)]), align=1) for number in range(4))
+    quarters = [_lanes(builder, each, each, range(32)) for each in loaded]
     halves = []
     for chosen in (_lanes(builder, indices, indices, range(first, first + 32)) for first in (0, 32)):
         within = builder.and_(chosen, half_type([15] * 32))

@@ -88,9 +88,9 @@ class Index(Struct):
 
 @helper
 def looked_up(table: Pointer, vectors: int, indices: Vector) -> Vector:
-    found = permute(load(table, LANES), indices)
+    found = permute(table, indices)
     for part in range(1, vectors):
-        found = where(indices > part * LANES - 1, permute(load(shifted(table, part * LANES), LANES), indices), found)
+        found = where(indices > part * LANES - 1, permute(shifted(table, part * LANES), indices), found)
     return found
 
 

@@ -83,7 +83,7 @@ def write(children: Pointer, column: int, values: Vector) -> None:
 @helper
 def copy_lanes(source: Pointer, source_stride: int, target: Pointer, stride: int, columns: int, lanes: Vector) -> None:
     for column in range(columns):
-        store(shifted(target, column * stride), permute(load(shifted(source, column * source_stride), LANES), lanes))
+        store(shifted(target, column * stride), permute(shifted(source, column * source_stride), lanes))
 
 
 @helper

@@ -101,14 +101,14 @@ def plan_stages(tables: OpenCatalogue) -> Stages:
 @helper
 def look_up(table: NDArray[Any], keys: Vector) -> Vector:
     """From a table of 64 bytes."""
-    return permute(load(pointer(table), LANES), keys)
+    return permute(pointer(table), keys)
 
 
 @helper
 def _by_view(table: NDArray[np.uint32], views: Vector) -> Vector:
     """From a table of 16 words."""
     byte_numbers = reinterpreted(views * 0x04040404 + 0x03020100, np.uint8)
-    return reinterpreted(permute(reinterpreted(load(pointer(table), WORDS), np.uint8), byte_numbers), np.uint32)
+    return reinterpreted(permute(pointer(table), byte_numbers), np.uint32)
 
 
 @helper
@@ -145,7 +145,7 @@ def rank(
     for byte in range(RANK_BYTES):
         total = filled(np.uint16, LANES, 0)
         for place in range(stage.labels):
-            terms = load(shifted(pointer(plan.binomial_bytes), (place * RANK_BYTES + byte) * ROW), LANES)
+            terms = shifted(pointer(plan.binomial_bytes), (place * RANK_BYTES + byte) * ROW)
             total += converted(permute(terms, load(shifted(ordered, place * LANES), LANES)), np.uint16)
         combinations += converted(total, np.uint32) << 8 * byte
     store(pointer(probes.local_view), views)
