@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pdbgen.entries import NO_PATH, value_at, value_near, write_places
+from pdbgen.entries import NO_PATH, byte_at, value_at, value_near, write_places
 from pdbgen.kernels.buffers import aligned_zeros
 from pdbgen.kernels.compiling import helper, implements, subroutine
 from pdbgen.kernels.intrinsics import (
@@ -281,6 +281,8 @@ def _look_up(moves: Moves, search: _Search, number: int, count: int) -> int:
     # A loop of its own: a page walk holds up all that follows it, so only reads that are close together overlap.
     for each in range(count):
         prefetch(pointer_at(places[each] >> 2, np.uint8))
+    for each in range(count):  # Zen 3 leaves many of those undone, and loads overlap only in so short a loop
+        slots[each] = byte_at(places[each])
     children, plans, ruling_all, kept = search.children, search.plans, search.ruling_all << _TIGHT_SHIFT, 0
     for each in range(count):
         child = children[each]
