@@ -13,6 +13,7 @@ from pdbgen.kernels.intrinsics import (
     address_of,
     count_bits,
     extract_bits,
+    highest_bit,
     lowest_bit,
     on_stack,
     pointer,
@@ -189,13 +190,16 @@ def _set_digits(first: Place, number: int, free: int, classes: Pointer, twists: 
 
 @helper
 def _set_places(digit: Place, value: int, free: int, classes: Pointer) -> int:
-    among, left = count_bits(free & digit.lanes), digit.count
-    for lane in range(LANES - 1, -1, -1):
-        if left and (free & digit.lanes) >> lane & 1:
-            among -= 1
-            if digit.binomials[left * LANES + among] <= value:
-                value, left = value - digit.binomials[left * LANES + among], left - 1
-                classes[lane], free = digit.piece_class, free ^ 1 << lane
+    lanes, left = free & digit.lanes, digit.count
+    while left:
+        lane = highest_bit(lanes)
+        lanes ^= 1 << lane
+        below = digit.binomials[left * LANES + count_bits(lanes)]
+        if below <= value:
+            classes[lane] = digit.piece_class
+            value -= below
+            left -= 1
+            free ^= 1 << lane
     return free
 
 
