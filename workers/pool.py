@@ -27,14 +27,15 @@ class WorkerLostError(PoolError):
 class Courier:
     """Carries bulk data from one worker to another. The driver passes on only the ticket.
 
-    Threads share memory, so here a value is its own ticket. What is received may be read-only.
+    A ticket is good for one `receive`, and what that gives may be read-only. Threads share memory, so here a ticket is
+    a box. It is emptied, or the driver would keep a layer's data alive through all of the next.
     """
 
     def send(self, value: Any) -> Any:
-        return value
+        return [value]
 
     def receive(self, ticket: Any) -> Any:
-        return ticket
+        return ticket.pop()
 
 
 class Host:

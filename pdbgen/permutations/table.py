@@ -274,7 +274,8 @@ class PermutationTable:
     def build_bytes(self, workers: int) -> float:
         edges = 16 * len(self.mechanism.moves) * (self.searched_entries // self.slots)
         maps = 4 * self.slots * len(self.mechanism.moves) * len(self.folds) * workers
-        return self.searched_entries * (_OWN_BITMAPS + foreign_bitmaps(workers)) // 8 + edges + maps
+        bitmaps = _OWN_BITMAPS + 2 * foreign_bitmaps(workers)  # moves reach every block, and offers travel as copies
+        return self.searched_entries * bitmaps // 8 + edges + maps
 
     def space(self) -> PermutationSpace:
         from pdbgen.permutations.space import PermutationSpace
