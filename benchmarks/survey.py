@@ -1,7 +1,7 @@
 """Times every command and API call on every kind of instance: small, at the usual size, and at ten times that.
 
 Each is a process of its own, so start-up, parsing and output count. Ray is running already, but its workers
-are not. It ends with the worst gaps. Run it on an idle machine; it takes about half an hour.
+are not. It ends with the worst gaps. Run it on an idle machine; it takes about 25 minutes.
 """
 
 import argparse
