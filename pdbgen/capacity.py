@@ -53,9 +53,8 @@ class Capacity:
                 f"the tables need about {format_size(disk)} of disk, but {self.store.root} has {format_size(free)} free"
             )
 
-    def search_bytes(self, *heuristics: TableSet) -> int:
-        """Of all together, where a table that they hold in the same form counts once."""
-        return sum(size for _, size in {item for each in heuristics for item in search_sizes(each, self.store).items()})
+    def search_bytes(self, heuristic: TableSet) -> int:
+        return sum(search_sizes(heuristic, self.store).values())
 
     def require_to_search(self, heuristic: TableSet) -> None:
         self.require_to_build(heuristic.tables)

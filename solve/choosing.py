@@ -9,6 +9,7 @@ from typing import Any, Protocol
 from pdbgen.building import build_missing
 from pdbgen.capacity import Capacity
 from pdbgen.events import Notice
+from pdbgen.packing import search_sizes
 from pdbgen.tables import TableSet
 from solve.kind import Setting
 
@@ -84,9 +85,10 @@ def _suffices(
 
 def rivals_of[Tables: TableSet](chosen: Tables, ladder: Sequence[Tables], capacity: Capacity) -> list[Tables]:
     """The next strongest heuristics that are stored, and fit in memory beside it. Their nodes may be cheaper."""
-    rivals = list[Tables]()
+    rivals, held = list[Tables](), set(search_sizes(chosen, capacity.store).items())
     for rival in ladder[: ladder.index(chosen)][::-1]:
-        is_stored = rival.tables and not capacity.missing(rival.tables)
-        if is_stored and capacity.search_bytes(chosen, rival, *rivals) <= capacity.memory:
-            rivals.append(rival)
-    return rivals[:MOST_RIVALS]
+        if len(rivals) < MOST_RIVALS and rival.tables and not capacity.missing(rival.tables):
+            together = held.union(search_sizes(rival, capacity.store).items())  # a table in two forms counts twice
+            if sum(size for _, size in together) <= capacity.memory:
+                rivals, held = [*rivals, rival], together
+    return rivals

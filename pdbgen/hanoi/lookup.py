@@ -45,7 +45,7 @@ class Towers(Struct):
 def open_towers(puzzle: Hanoi, recipe: Recipe, store: TableStore, cache: NodeCache, *, for_search: bool) -> Towers:
     tables = {table.discs: table for table in cast(Sequence[HanoiTable], recipe.tables)}
     entries = {
-        discs: open_entries(table, table.search_form if for_search else Form.BYTES, store, cache)
+        discs: open_entries(table, recipe.form_of(table) if for_search else Form.BYTES, store, cache)
         for discs, table in tables.items()
     }
     terms: _Term | int = 0

@@ -53,7 +53,7 @@ def open_lookups(
     for table in cast(Sequence[RuleTable], recipe.tables):
         kept = {variable: values for variable, values in enumerate(table.value_maps) if values is not None}
         maps = np.array([np.resize(values, MAX_VALUES) for values in kept.values()], np.uint8)
-        entries = open_entries(table, table.search_form if for_search else Form.BYTES, store, cache)
+        entries = open_entries(table, recipe.form_of(table) if for_search else Form.BYTES, store, cache)
         space = table.space() if entries.is_relative else None
         first = _Lookup.of(
             following=first,

@@ -59,7 +59,7 @@ class OpenCatalogue:
     def __init__(self, catalogue: Catalogue, store: TableStore, cache: NodeCache, *, for_search: bool) -> None:
         self.catalogue = catalogue
         puzzle, cells = catalogue.puzzle, catalogue.puzzle.grid.cells
-        forms = {table: table.search_form if for_search else Form.BYTES for table in catalogue.tables}
+        forms = {table: catalogue.form_of(table) if for_search else Form.BYTES for table in catalogue.tables}
         self.entries = {table: cache.open(store.open(table.name), forms[table], usable_cores()) for table in forms}
         self.regions = {table: _regions(table) for table in forms}
         self._rows = {table: None if table.is_additive else _rows_by_block(table) for table in forms}
