@@ -54,6 +54,10 @@ def _flags(builder: Any, mask: Any, count: int) -> Any:
     return builder.bitcast(_resize(builder, mask, ir.IntType(count)), ir.VectorType(_I1, count))
 
 
+def _loaded(builder: Any, start: Any, kind: Any) -> Any:
+    return builder.load(builder.bitcast(start, kind.as_pointer()), align=1)
+
+
 def _lanes(builder: Any, first: Any, second: Any, numbers: Sequence[int]) -> Any:
     return builder.shuffle_vector(first, second, ir.VectorType(_I32, len(numbers))(list(numbers)))
 
@@ -110,7 +114,7 @@ def load(typing: Any, start: Any, count: Any) -> Any:
     kind = _VectorType(start.dtype.bitwidth, count.literal_value)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(builder.bitcast(args[0], kind.llvm.as_pointer()), align=1)
+        return _loaded(builder, args[0], kind.llvm)
 
     return kind(start, count), emit
 
@@ -196,7 +200,7 @@ def lanes_in(typing: Any, mask: Any) -> Any:
 
 
 def _lanes_by_bytes(builder: Any, mask: Any) -> Any:
-    """Each byte of the mask appends its lanes from a table. That makes a tile search 3% quicker than LLVM's own."""
+    """Each byte of the mask appends its lanes from a table. That makes a tile search 2% quicker than LLVM's own."""
     words = [int.from_bytes(bytes(bit for bit in range(8) if byte >> bit & 1), "little") for byte in range(256)]
     table = cgutils.global_constant(builder, "lanes_of_bytes", ir.ArrayType(_I64, len(words))(words))
     found, count = cgutils.alloca_once(builder, _BYTES), _I64(0)
@@ -214,12 +218,11 @@ def permute(typing: Any, table: Any, indices: Any) -> Any:
     """`table[indices % 64]`, for a vector of 64 bytes and a pointer to as many."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        if has_feature(context, "avx2") and not has_feature(context, "avx512vbmi"):
-            return _permute_by_halves(builder, *args)
-        whole = builder.load(builder.bitcast(args[0], _BYTES.as_pointer()), align=1)
         if has_feature(context, "avx512vbmi"):
-            return _call(builder, "llvm.x86.avx512.permvar.qi.512", _BYTES, whole, args[1])
-        return _permute_by_quarters(builder, whole, args[1])
+            return _call(builder, "llvm.x86.avx512.permvar.qi.512", _BYTES, _loaded(builder, args[0], _BYTES), args[1])
+        if has_feature(context, "avx2"):
+            return _permute_by_halves(builder, *args)
+        return _permute_by_quarters(builder, _loaded(builder, args[0], _BYTES), args[1])
 
     is_typed = isinstance(table, types.CPointer) and indices == _VectorType(8, LANES)
     return (indices(table, indices), emit) if is_typed else None
