@@ -206,6 +206,7 @@ def test_cubes_as_definitions_agree_with_the_built_in(tmp_path):
             '"moves": {"M":\n{"A": {"permutation": [1, 1]}}}}',
             "line 4: moves.M.A",
         ),
+        ("a.json", '{"orbits": [],\n}', "line 1: not valid JSON"),
         ("a.json", '{"orbits": []\n]', "line 2: not valid JSON"),
     ],
 )
